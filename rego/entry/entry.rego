@@ -1,0 +1,76 @@
+# METADATA
+# title: Template entry point
+# description: Runs the rules that a Constraint names and reports their findings as violations.
+# custom:
+#   parameters:
+#     rules:
+#       description: For each rule id, the kinds that it judges at admission and in audit.
+#       type: object
+#       additionalProperties:
+#         type: object
+#         properties:
+#           admission: {type: array, items: {type: string}}
+#           audit: {type: array, items: {type: string}}
+#           excludeNamespaces: {type: array, items: {type: string}}
+#     report:
+#       description: Which findings to report.
+#       type: string
+#       enum: [enforced, exempt, all]
+package entry
+
+import data.lib.exemption
+import data.lib.result
+import data.lib.review
+import data.policy
+
+# METADATA
+# entrypoint: true
+violation contains result.violation(id, finding, exempt) if {
+	not review.deleting
+	some id in _rules
+	name := replace(id, "-", "_")
+	some finding in policy[name].findings
+
+	not review.in_namespaces(object.get(input.parameters.rules[id], "excludeNamespaces", []))
+	exempt := exemption.of(id, finding.subject)
+	_reported(input.parameters.report, exempt)
+	not _nothing_worse(name, finding)
+}
+
+_rules := [id | input.parameters.rules[id][review.phase][_] == input.review.kind.kind] if {
+	input.parameters.report != "exempt"
+} else := [id |
+	# Audit reports on the reviewed object, so an exemption is known before the rule runs.
+	input.parameters.rules[id].audit[_] == input.review.kind.kind
+	exemption.of(id, review.subject) != {}
+]
+
+_reported("all", _)
+
+_reported("enforced", exempt) if exempt == {}
+
+_reported("exempt", exempt) if exempt != {}
+
+# An update passes when the same rule, or a graver one, found as much before it.
+_nothing_worse(name, finding) if {
+	input.review.operation == "UPDATE"
+	some earlier_name in array.concat([name], object.get(finding, "milder_than", []))
+	some earlier in _findings_before(earlier_name)
+	earlier.subject == finding.subject
+	object.subset(earlier.affects, finding.affects)
+	_at_least(earlier_name == name, earlier.severity, finding.severity)
+}
+
+_at_least(false, _, _)
+
+_at_least(true, earlier, later) if earlier >= later
+
+_findings_before(name) := findings if {
+	reversed := object.union(
+		object.remove(input.review, ["object", "oldObject"]),
+		{"object": input.review.oldObject, "oldObject": input.review.object},
+	)
+
+	# regal ignore:with-outside-test-context
+	findings := policy[name].findings with input.review as reversed
+}

@@ -1,0 +1,77 @@
+# METADATA
+# title: Exemptions
+# description: Why a finding is reported but not enforced. Each rests on the object, so audit agrees with admission.
+# custom:
+#   parameters:
+#     exemptNamespaces:
+#       description: Globs for the namespaces that are never denied or mutated.
+#       type: array
+#       items: {type: string}
+#     operators:
+#       description: The operator presets in force.
+#       type: array
+#       items: {type: string}
+#     objectExemptions:
+#       description: Whether an object may exempt itself with annotations.
+#       type: boolean
+package lib.exemption
+
+import data.lib.inventory
+import data.lib.operators
+import data.lib.review
+import data.lib.selector
+
+# METADATA
+# description: Empty, or the exemption of an object from a rule, as `by` and `reason`.
+of(rule, subject) := {"by": "operator", "reason": sprintf("managed by %s", [min(managers)])} if {
+	managers := _managers(rule, subject)
+	managers != set()
+} else := {"by": "object", "reason": reason} if {
+	input.parameters.objectExemptions
+	annotations := inventory.get(subject).metadata.annotations
+	rule in {trim_space(id) | some id in split(annotations["evenkeel/exempt"], ",")}
+	reason := trim_space(annotations["evenkeel/exempt-reason"])
+	reason != ""
+} else := {"by": "namespace", "reason": sprintf("namespace %s", [review.namespace])} if {
+	namespace_exempt
+} else := {}
+
+# METADATA
+# description: The review's namespace is never denied or mutated.
+namespace_exempt if review.in_namespaces(input.parameters.exemptNamespaces)
+
+_managers(rule, subject) := {operator |
+	some operator in input.parameters.operators
+	some entry in operators.presets[operator].budgets
+	glob.match(object.get(entry, "name", "*"), null, subject[1])
+	_covers(entry, rule)
+	not _differs(entry, subject)
+} if {
+	subject[0] == "PodDisruptionBudget"
+} else := {operator |
+	some operator in input.parameters.operators
+	some requirement in operators.presets[operator].workloads
+	selector.matches({"matchExpressions": [requirement]}, inventory.get(subject).metadata.labels)
+} if {
+	subject[0] in {"Deployment", "StatefulSet"}
+}
+
+_covers(entry, _) if entry.blocks
+
+_covers(_, rule) if not rule in {"pdb-blocks-drain", "pdb-overlap", "pdb-unscalable-owner", "pdb-zero-budget"}
+
+_differs(entry, subject) if {
+	group := entry.owner
+	not group in {split(owner.apiVersion, "/")[0] | some owner in inventory.get(subject).metadata.ownerReferences}
+}
+
+_differs(entry, subject) if {
+	wanted := entry.labels
+	labels := object.get(inventory.get(subject), ["metadata", "labels"], {})
+	not selector.matches(wanted, labels)
+}
+
+_differs(entry, subject) if {
+	keys := selector.keys(object.get(inventory.get(subject), ["spec", "selector"], {}))
+	not entry.selects in keys
+}

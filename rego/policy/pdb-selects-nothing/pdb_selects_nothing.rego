@@ -1,0 +1,52 @@
+# METADATA
+# title: The PDB selects no known workload
+# description: |
+#   The selector matches no pod template in the PDB's namespace, so the PDB probably protects nothing.
+#   Pods that an operator creates directly are not known to this rule.
+# custom:
+#   action: warn
+#   fix: Match the pod template's labels, or remove the PDB.
+#   audit: [PodDisruptionBudget]
+#   reads: [scalable, unscalable]
+#   related: true
+#   example: |
+#     apiVersion: policy/v1
+#     kind: PodDisruptionBudget
+#     metadata: {name: web}
+#     spec:
+#       maxUnavailable: 1
+#       selector: {matchLabels: {app: wbe}}
+package policy.pdb_selects_nothing
+
+import data.lib.pdb
+import data.lib.result
+import data.lib.review
+import data.lib.search
+import data.lib.selector
+
+findings contains result.finding(review.subject, "spec.selector", advice.problem, advice.fix, {}) if {
+	count([workload | some workload in pdb.members(input.review.object.metadata.name)]) == 0
+	advice := _advice
+}
+
+_advice := {
+	"problem": "has no selector, so it selects nothing",
+	"fix": "Set a selector that matches the pod template's labels.",
+} if {
+	not pdb.spec(input.review.object.metadata.name)
+} else := {
+	"problem": sprintf("selects no known workload in its namespace, but would select %s", [min(_elsewhere)]),
+	"fix": "Move the PDB to that namespace.",
+} if {
+	_elsewhere != set()
+} else := {"problem": "selects no known workload", "fix": "Match the pod template's labels, or remove the PDB."}
+
+_elsewhere contains sprintf("%s %s/%s", [kind, namespace, name]) if {
+	[key, values] := search.anchor(input.review.object.spec.selector, input.review.object.metadata.name)
+	some namespace, name
+	some kind in ["DaemonSet", "Deployment", "StatefulSet"]
+	stored := data.inventory.namespace[namespace]["apps/v1"][kind]
+	namespace != review.namespace
+	values[stored[name].spec.template.metadata.labels[key]]
+	selector.matches(input.review.object.spec.selector, stored[name].spec.template.metadata.labels)
+}
