@@ -1,0 +1,130 @@
+// Package bundle renders the configuration and the Rego into Gatekeeper's objects.
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"evenkeel/tools/internal/config"
+	"evenkeel/tools/internal/mutators"
+	"evenkeel/tools/internal/policy"
+	"evenkeel/tools/internal/resource"
+)
+
+// The folders of a bundle, in the order that they are applied. Sync is optional.
+const (
+	Templates   = "templates"
+	Constraints = "constraints"
+	Mutations   = "mutations"
+	Sync        = "sync"
+)
+
+// Folders lists every folder that a bundle can have.
+var Folders = []string{Templates, Constraints, Mutations, Sync}
+
+// File is one file of a bundle.
+type File struct {
+	Path    string
+	Objects []*resource.Object
+}
+
+// Renderer renders one configuration.
+type Renderer struct {
+	Config  *config.Config
+	Catalog *policy.Catalog
+
+	spread     []*resource.Object
+	parameters parameters
+}
+
+// New prepares a renderer.
+func New(cfg *config.Config, catalog *policy.Catalog) (*Renderer, error) {
+	operators, err := catalog.Operators()
+	if err != nil {
+		return nil, err
+	}
+	spread, injection := mutators.Spread(cfg, operators)
+	return &Renderer{Config: cfg, Catalog: catalog, spread: spread, parameters: newParameters(cfg, injection)}, nil
+}
+
+// Enabled lists the rules that are not disabled.
+func (r *Renderer) Enabled() []*policy.Rule {
+	return slices.DeleteFunc(slices.Clone(r.Catalog.Rules), func(rule *policy.Rule) bool {
+		return r.Config.Action(rule) == policy.Disabled
+	})
+}
+
+// Files renders the bundle, with mutators for the annotations if there are any.
+func (r *Renderer) Files(annotations mutators.Annotations) ([]File, error) {
+	if len(annotations) > 0 && r.Config.Sync.Image != "" {
+		return nil, errors.New("annotations are compiled by either `render --namespaces` or sync, but sync.image is set too")
+	}
+	files, err := r.templates()
+	if err != nil {
+		return nil, err
+	}
+	constraints, err := r.constraints(len(annotations) > 0)
+	if err != nil {
+		return nil, err
+	}
+	controller, err := r.controller()
+	return slices.Concat(files, constraints, r.mutations(annotations), controller), err
+}
+
+// Mutators renders only the mutators.
+func (r *Renderer) Mutators(annotations mutators.Annotations) []*resource.Object {
+	return Objects(r.mutations(annotations), Mutations)
+}
+
+func (r *Renderer) mutations(annotations mutators.Annotations) []File {
+	files := []File{
+		{Mutations + "/spread.yaml", r.spread},
+		{Mutations + "/tolerations.yaml", mutators.Tolerations(r.Config)},
+		{Mutations + "/node-selectors.yaml", mutators.NodeSelectors(r.Config, resource.Render, annotations)},
+	}
+	return slices.DeleteFunc(files, func(file File) bool { return len(file.Objects) == 0 })
+}
+
+// Objects returns the objects of one folder.
+func Objects(files []File, folder string) (objects []*resource.Object) {
+	for _, file := range files {
+		if path.Dir(file.Path) == folder {
+			objects = append(objects, file.Objects...)
+		}
+	}
+	return objects
+}
+
+// Text returns the content of each file by path, with a kustomization for each folder.
+func Text(files []File) (map[string][]byte, error) {
+	text := map[string][]byte{}
+	resources := map[string][]string{Templates: {}, Constraints: {}, Mutations: {}}
+	for _, file := range files {
+		var err error
+		if text[file.Path], err = resource.YAML(file.Objects...); err != nil {
+			return nil, err
+		}
+		resources[path.Dir(file.Path)] = append(resources[path.Dir(file.Path)], path.Base(file.Path))
+	}
+	for folder, names := range resources {
+		list := " []"
+		if len(names) > 0 {
+			list = ""
+		}
+		for _, name := range names {
+			list += "\n- " + name
+		}
+		text[folder+"/kustomization.yaml"] = fmt.Appendf(nil, kustomization, list)
+	}
+	return text, nil
+}
+
+// Mutators take effect one by one, and are listed in the order that is safe.
+const kustomization = `apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+sortOptions:
+  order: fifo
+resources:%s
+`

@@ -1,0 +1,76 @@
+package bundle
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"evenkeel/tools/internal/config"
+	"evenkeel/tools/internal/mutators"
+	"evenkeel/tools/internal/policy"
+	"evenkeel/tools/internal/resource"
+)
+
+// parameters holds a value for each parameter that the configuration sets. The Rego's METADATA has their schemas.
+type parameters struct {
+	Rules            map[string]*ruleScope `json:"rules"`
+	Report           string                `json:"report"`
+	ExemptNamespaces []string              `json:"exemptNamespaces"`
+	Operators        []string              `json:"operators"`
+	ObjectExemptions bool                  `json:"objectExemptions"`
+	Injection        mutators.Injection    `json:"injection"`
+	Placement        struct {
+		Annotation string                   `json:"annotation"`
+		Default    placementKeys            `json:"default"`
+		Pools      map[string]placementKeys `json:"pools"`
+	} `json:"placement"`
+}
+
+type ruleScope struct {
+	Admission         []string `json:"admission,omitempty"`
+	Audit             []string `json:"audit,omitempty"`
+	ExcludeNamespaces []string `json:"excludeNamespaces,omitempty"`
+}
+
+type placementKeys struct {
+	NodeSelector []string `json:"nodeSelector"`
+	Tolerations  []string `json:"tolerations"`
+}
+
+func newParameters(cfg *config.Config, injection mutators.Injection) parameters {
+	values := parameters{
+		ExemptNamespaces: append([]string{}, cfg.ExemptNamespaces...),
+		Operators:        append([]string{}, cfg.Operators...),
+		ObjectExemptions: cfg.ObjectExemptions,
+		Injection:        injection,
+	}
+	values.Placement.Annotation = cfg.NodeSelector.Annotation
+	values.Placement.Default = keysOf(cfg.NodeSelector.Default, cfg.Tolerations)
+	values.Placement.Pools = map[string]placementKeys{}
+	for name, pool := range cfg.Pools {
+		values.Placement.Pools[name] = keysOf(pool.NodeSelector, pool.Tolerations)
+	}
+	return values
+}
+
+func keysOf(selector map[string]string, tolerations []config.Toleration) placementKeys {
+	keys := placementKeys{append([]string{}, slices.Sorted(maps.Keys(selector))...), []string{}}
+	for _, toleration := range tolerations {
+		keys.Tolerations = append(keys.Tolerations, toleration.Key)
+	}
+	return keys
+}
+
+// declared keeps the values that a program declares. One that the configuration lacks takes its schema's default.
+func (p parameters) declared(program *policy.Program) (map[string]any, error) {
+	known, values := resource.From(p).Object, map[string]any{}
+	for name, schema := range program.Parameters {
+		if values[name] = known[name]; values[name] == nil {
+			values[name] = schema["default"]
+		}
+		if values[name] == nil {
+			return nil, fmt.Errorf("parameter %s has no setting in the configuration and no default in its schema", name)
+		}
+	}
+	return values, nil
+}

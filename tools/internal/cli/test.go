@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"evenkeel/tools/internal/suite"
+)
+
+func newTest() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "test [FOLDER...]",
+		Short: "Run the Rego unit tests, gator suites and fixtures in a folder",
+	}
+	var runner suite.Runner
+	cmd.Flags().BoolVar(&runner.Update, "update", false, "rewrite the fixtures' expected files")
+	cmd.Flags().BoolVarP(&runner.Verbose, "verbose", "v", false, "list the tests that pass too")
+	cmd.Flags().Float64Var(&runner.MinCoverage, "min-coverage", 0, "fail below this `percentage` of Rego lines covered")
+	cmd.RunE = func(cmd *cobra.Command, folders []string) error {
+		renderer, err := load(cmd)
+		if err != nil {
+			return err
+		}
+		if len(folders) == 0 {
+			folders = []string{"."}
+		}
+		runner.Out, runner.Catalog, runner.Config = cmd.OutOrStdout(), renderer.Catalog, renderer.Config
+		if err := runner.Run(cmd.Context(), folders); err != nil || runner.Failed == 0 {
+			return err
+		}
+		return errFailed
+	}
+	return cmd
+}

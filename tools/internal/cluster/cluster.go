@@ -1,0 +1,140 @@
+// Package cluster reads from and writes to a live cluster.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"evenkeel/tools/internal/manifest"
+	"evenkeel/tools/internal/parallel"
+	"evenkeel/tools/internal/policy"
+	"evenkeel/tools/internal/resource"
+)
+
+const pageSize = 500
+
+// Client is a client with no cache.
+type Client struct {
+	client.Client
+	// Skip names fields to drop from each listed object.
+	Skip map[string]bool
+
+	mutex    sync.Mutex
+	warnings []string
+}
+
+// HandleWarningHeaderWithContext keeps a warning from the API server.
+func (c *Client) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !slices.Contains(c.warnings, text) {
+		c.warnings = append(c.warnings, text)
+	}
+}
+
+// Warnings returns the distinct warnings so far.
+func (c *Client) Warnings() []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return slices.Clone(c.warnings)
+}
+
+// Connect makes a client. It contacts nothing yet.
+func Connect(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1 // The API server's own fairness limits apply.
+	c := &Client{}
+	config.WarningHandlerWithContext = c
+	var err error
+	c.Client, err = client.New(config, client.Options{})
+	return c, err
+}
+
+// Serves reports whether the cluster has the kind.
+func (c *Client) Serves(kind schema.GroupVersionKind) (bool, error) {
+	_, err := c.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// All lists a kind, page by page. A kind that the cluster does not serve has no objects; a refusal is an error.
+func (c *Client) All(ctx context.Context, kind schema.GroupVersionKind, options ...client.ListOption) (objects []*resource.Object, err error) {
+	for next := ""; ; {
+		page := &unstructured.UnstructuredList{}
+		page.SetGroupVersionKind(kind)
+		err := c.List(ctx, page, append(slices.Clip(options), client.Limit(pageSize), client.Continue(next))...)
+		if meta.IsNoMatchError(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot list %s objects: %w", kind.Kind, err)
+		}
+		for i := range page.Items {
+			c.trim(page.Items[i].Object)
+			objects = append(objects, &page.Items[i])
+		}
+		if next = page.GetContinue(); next == "" {
+			return objects, nil
+		}
+	}
+}
+
+func (c *Client) trim(fields map[string]any) {
+	for name, value := range fields {
+		switch value := value.(type) {
+		case map[string]any:
+			c.trim(value)
+		case []any:
+			if c.Skip[name] {
+				delete(fields, name)
+			}
+		}
+	}
+}
+
+// AllAs is All for a kind that has a Go type.
+func AllAs[T any](ctx context.Context, c *Client, kind schema.GroupVersionKind, options ...client.ListOption) ([]T, error) {
+	objects, err := c.All(ctx, kind, options...)
+	if err != nil {
+		return nil, err
+	}
+	return parallel.Map(objects, As[T])
+}
+
+// As converts an object to a Go type.
+func As[T any](object *resource.Object) (typed T, err error) {
+	err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed)
+	return typed, err
+}
+
+// Inventory lists the kinds in the namespaces, where "" is every namespace.
+func (c *Client) Inventory(ctx context.Context, kinds policy.Kinds, namespaces []string) ([]*manifest.Object, error) {
+	lists, err := parallel.Map(kinds, func(kind policy.Kind) (found []*manifest.Object, err error) {
+		for _, namespace := range namespaces {
+			var where client.ListOption = client.InNamespace(namespace)
+			if kind.Kind == "Namespace" && namespace != "" {
+				where = client.MatchingFields{"metadata.name": namespace}
+			}
+			objects, err := c.All(ctx, kind.GroupVersionKind, where)
+			if err != nil {
+				return nil, err
+			}
+			for _, object := range objects {
+				found = append(found, &manifest.Object{Object: object})
+			}
+		}
+		return found, nil
+	})
+	return slices.Concat(lists...), err
+}

@@ -1,0 +1,152 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// model describes a kind that the rules know.
+type model struct {
+	// versions lists the apiVersions that were ever served, the current one first.
+	versions []string
+	shape    reflect.Type
+}
+
+var workloadVersions = []string{"apps/v1", "apps/v1beta2", "apps/v1beta1", "extensions/v1beta1"}
+
+var models = map[string]model{
+	"CronJob":    {[]string{"batch/v1", "batch/v1beta1", "batch/v2alpha1"}, reflect.TypeFor[batchv1.CronJob]()},
+	"DaemonSet":  {workloadVersions, reflect.TypeFor[appsv1.DaemonSet]()},
+	"Deployment": {workloadVersions, reflect.TypeFor[appsv1.Deployment]()},
+	"HorizontalPodAutoscaler": {
+		[]string{"autoscaling/v2", "autoscaling/v2beta2", "autoscaling/v2beta1", "autoscaling/v1"},
+		reflect.TypeFor[autoscalingv2.HorizontalPodAutoscaler](),
+	},
+	"Job":                   {[]string{"batch/v1"}, reflect.TypeFor[batchv1.Job]()},
+	"Namespace":             {[]string{"v1"}, reflect.TypeFor[corev1.Namespace]()},
+	"Pod":                   {[]string{"v1"}, reflect.TypeFor[corev1.Pod]()},
+	"PodDisruptionBudget":   {[]string{"policy/v1", "policy/v1beta1"}, reflect.TypeFor[policyv1.PodDisruptionBudget]()},
+	"ReplicaSet":            {workloadVersions, reflect.TypeFor[appsv1.ReplicaSet]()},
+	"ReplicationController": {[]string{"v1"}, reflect.TypeFor[corev1.ReplicationController]()},
+	"Rollout":               {[]string{"argoproj.io/v1alpha1"}, reflect.TypeFor[customResource]()},
+	"ScaledObject":          {[]string{"keda.sh/v1alpha1"}, reflect.TypeFor[customResource]()},
+	"StatefulSet":           {workloadVersions, reflect.TypeFor[appsv1.StatefulSet]()},
+}
+
+// customResource has the fields that the rules read from a Rollout or a ScaledObject.
+type customResource struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Replicas        int32                                     `json:"replicas"`
+		MinReplicaCount int32                                     `json:"minReplicaCount"`
+		MaxReplicaCount int32                                     `json:"maxReplicaCount"`
+		Selector        metav1.LabelSelector                      `json:"selector"`
+		Template        corev1.PodTemplateSpec                    `json:"template"`
+		WorkloadRef     autoscalingv2.CrossVersionObjectReference `json:"workloadRef"`
+		ScaleTargetRef  autoscalingv2.CrossVersionObjectReference `json:"scaleTargetRef"`
+	} `json:"spec"`
+}
+
+// admit does what the API server does before any webhook sees an object: check types, convert and default.
+func (r *Reader) admit(object *Object) error {
+	kind, apiVersion := object.GetKind(), object.GetAPIVersion()
+	model, known := models[kind]
+	if known {
+		typed := reflect.New(model.shape).Interface()
+		if err := decodeInto(object, typed); err != nil {
+			return err
+		}
+		if err := validate(object, typed); err != nil {
+			return err
+		}
+		convert(object, model.versions[0])
+	}
+
+	if object.GetName() == "" {
+		object.SetName(object.GetGenerateName())
+	}
+	switch {
+	case object.GetName() == "":
+		return object.Errorf("metadata", "metadata.name is missing")
+	case strings.Contains(object.GetName()+object.GetNamespace(), "{{"):
+		return object.Errorf("metadata.name", "this looks like %s", unrendered)
+	case kind == "Namespace":
+		object.SetNamespace("")
+		labels := map[string]string{corev1.LabelMetadataName: object.GetName()}
+		maps.Copy(labels, object.GetLabels())
+		object.SetLabels(labels)
+	case object.GetNamespace() == "" && (known || !openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: apiVersion, Kind: kind})):
+		object.SetNamespace(r.Namespace)
+	}
+	return nil
+}
+
+func decodeInto(object *Object, typed any) error {
+	text, err := json.Marshal(object.Object.Object)
+	if err == nil {
+		err = json.Unmarshal(text, typed)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := strings.ReplaceAll(mismatch.Field, "ObjectMeta", "metadata")
+		found := mismatch.Value
+		if value, _, _ := unstructured.NestedFieldNoCopy(object.Object.Object, strings.Split(field, ".")...); found == "string" {
+			if written, ok := value.(string); ok {
+				found = fmt.Sprintf("string %q", written)
+			}
+		}
+		return object.Errorf(field, "%s: expected %s, found %s", field, describe(mismatch.Type), found)
+	}
+	if err != nil {
+		return object.Errorf("", "%v", err)
+	}
+	return nil
+}
+
+func describe(goType reflect.Type) string {
+	switch goType.Kind() {
+	case reflect.Int32, reflect.Int64:
+		return "a whole number"
+	case reflect.String:
+		return "a string (quote it)"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "a mapping"
+	}
+}
+
+// convert moves the object to the current version, keeping the meaning that it had in its own.
+func convert(object *Object, current string) {
+	content, written := object.Object.Object, object.GetAPIVersion()
+	object.SetGroupVersionKind(schema.FromAPIVersionAndKind(current, object.GetKind()))
+	if written == "policy/v1beta1" {
+		labels, _, _ := unstructured.NestedMap(content, "spec", "selector", "matchLabels")
+		expressions, _, _ := unstructured.NestedSlice(content, "spec", "selector", "matchExpressions")
+		if len(labels)+len(expressions) == 0 {
+			// An empty selector selected nothing, as an absent one does now.
+			unstructured.RemoveNestedField(content, "spec", "selector")
+		}
+	}
+	inheritsLabels := written == "apps/v1beta1" || written == "extensions/v1beta1" || object.GetKind() == "ReplicationController"
+	if inheritsLabels && len(object.GetLabels()) == 0 {
+		labels, _, _ := unstructured.NestedStringMap(content, "spec", "template", "metadata", "labels")
+		object.SetLabels(labels)
+	}
+}

@@ -1,0 +1,117 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"evenkeel/tools/internal/resource"
+	"evenkeel/tools/internal/yamlnode"
+)
+
+// decode returns the document's objects of the kinds that are kept.
+func (r *Reader) decode(document *Document) ([]*Object, error) {
+	root, err := document.Parse()
+	if err != nil || root == nil {
+		return nil, err
+	}
+	objects, err := r.collect(document, top(root), nil, "", "")
+	if err != nil {
+		return nil, document.explain(err)
+	}
+	for _, object := range objects {
+		if err := r.admit(object); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+// collect takes apiVersion and kind from the enclosing list, since the API server omits them from items.
+func (r *Reader) collect(document *Document, node *yaml.Node, path []string, apiVersion, kind string) (objects []*Object, err error) {
+	if node.Kind == yaml.SequenceNode {
+		for i, item := range node.Content {
+			found, err := r.collect(document, item, append(slices.Clip(path), strconv.Itoa(i)), apiVersion, kind)
+			if err != nil {
+				return nil, err
+			}
+			objects = append(objects, found...)
+		}
+		return objects, nil
+	}
+	if node.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	if err := singleObject(node); err != nil {
+		return nil, err
+	}
+	apiVersion, kind = text(node, "apiVersion", apiVersion), text(node, "kind", kind)
+	if items := yamlnode.Child(node, "items"); items != nil && strings.HasSuffix(kind, "List") {
+		return r.collect(document, items, append(slices.Clip(path), "items"), apiVersion, strings.TrimSuffix(kind, "List"))
+	}
+
+	gvk, known, err := identify(node, apiVersion, kind)
+	if err != nil || gvk.Empty() {
+		return nil, err
+	}
+	document.objects++
+	if !known && !r.Extra[gvk.GroupKind()] {
+		return nil, nil
+	}
+	value, err := yamlnode.Value(node, r.Skip)
+	if err != nil {
+		return nil, err
+	}
+	content, _ := value.(map[string]any) // The node is a mapping.
+	content["apiVersion"], content["kind"] = apiVersion, kind
+	return []*Object{{Object: &resource.Object{Object: content}, Document: document, Path: path}}, nil
+}
+
+// identify returns an empty kind for a document that is not a Kubernetes object. It refuses one that is nearly
+// an object that we judge, since skipping that would be a pass.
+func identify(node *yaml.Node, apiVersion, kind string) (gvk schema.GroupVersionKind, known bool, err error) {
+	hasMetadata, hasSpec := yamlnode.Child(node, "metadata") != nil, yamlnode.Child(node, "spec") != nil
+	model, judged := models[kind]
+	gvk = schema.FromAPIVersionAndKind(apiVersion, kind)
+	switch {
+	case judged && slices.Contains(model.versions, apiVersion):
+		return gvk, true, nil
+	case apiVersion == "" && kind != "" && hasMetadata && (judged || hasSpec):
+		return gvk, false, yamlnode.Errorf(node, "this %s has no apiVersion", kind)
+	case apiVersion != "" && kind == "" && hasMetadata && hasSpec:
+		return gvk, false, yamlnode.Errorf(node, "this object has no kind")
+	case apiVersion == "" || kind == "" || !hasMetadata:
+		return schema.GroupVersionKind{}, false, nil
+	case strings.Contains(apiVersion, ".") && !(judged && strings.HasPrefix(model.versions[0], gvk.Group+"/")):
+		return gvk, false, nil
+	}
+	for name, model := range models {
+		if strings.EqualFold(name, kind) {
+			return gvk, false, yamlnode.Errorf(node, "Kubernetes has no %s %s; did you mean %s %s?", apiVersion, kind, model.versions[0], name)
+		}
+	}
+	return gvk, false, nil
+}
+
+func singleObject(node *yaml.Node) error {
+	seen := false
+	for i := 0; i < len(node.Content); i += 2 {
+		if key := node.Content[i]; key.Value == "kind" {
+			if seen {
+				return yamlnode.Errorf(key, `"kind" is set twice; is a --- line missing between two objects?`)
+			}
+			seen = true
+		}
+	}
+	return nil
+}
+
+func text(node *yaml.Node, key, fallback string) string {
+	if child := yamlnode.Child(node, key); child != nil && child.Tag == "!!str" {
+		return child.Value
+	}
+	return fallback
+}

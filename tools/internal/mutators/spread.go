@@ -1,0 +1,96 @@
+package mutators
+
+import (
+	"fmt"
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"evenkeel/tools/internal/config"
+	"evenkeel/tools/internal/policy"
+	"evenkeel/tools/internal/resource"
+)
+
+// Injection describes the spread mutators. The spread rules take it as a parameter.
+type Injection struct {
+	Target     string               `json:"target"`
+	Namespaces []string             `json:"namespaces,omitempty"`
+	LabelKeys  []string             `json:"labelKeys"`
+	Modes      map[string]string    `json:"modes"`
+	Selector   metav1.LabelSelector `json:"selector"`
+}
+
+// Spread returns the mutators that inject spread constraints.
+func Spread(cfg *config.Config, operators map[string]policy.Operator) ([]*resource.Object, Injection) {
+	base, list := newScope(cfg, resource.Render, "apps", "Deployment", "StatefulSet"), "spec.template.spec.topologySpreadConstraints"
+	if cfg.Spread.Target == config.TargetPods {
+		base = newScope(cfg, resource.Render, "", "Pod").onCreate().without(daemonLabel).without(jobLabel)
+		list = "spec.topologySpreadConstraints"
+	}
+	base = base.with("app.kubernetes.io/name")
+	for _, name := range cfg.Operators {
+		for _, mark := range operators[name].Workloads {
+			if mark.Operator == metav1.LabelSelectorOpExists {
+				base = base.without(mark.Key)
+			} else {
+				base = base.where(mark.Key, metav1.LabelSelectorOpNotIn, mark.Values...)
+			}
+		}
+	}
+
+	// The parts of a match must all hold, so each way of opting in needs its own mutators.
+	objects := spreadIn(base.inNamespaces(SpreadLabel, metav1.LabelSelectorOpIn, "true"), "spread-labelled", list, cfg.Spread)
+	if len(cfg.Spread.Namespaces) > 0 {
+		objects = append(objects, spreadIn(base.in(cfg.Spread.Namespaces), "spread-listed", list, cfg.Spread)...)
+	}
+
+	modes := map[string]string{}
+	for key, mode := range map[string]string{corev1.LabelTopologyZone: cfg.Spread.Zone, corev1.LabelHostname: cfg.Spread.Node} {
+		if mode != config.None {
+			modes[key] = mode
+		}
+	}
+	return objects, Injection{
+		Target: cfg.Spread.Target, Namespaces: cfg.Spread.Namespaces, LabelKeys: cfg.Spread.LabelKeys,
+		Modes: modes, Selector: *base.match().LabelSelector,
+	}
+}
+
+// spreadIn names its mutators in the order that Gatekeeper must run them.
+func spreadIn(s scope, name, list string, spread config.Spread) (objects []*resource.Object) {
+	entry := func(key string, when corev1.UnsatisfiableConstraintAction) (string, corev1.TopologySpreadConstraint) {
+		// A mutator cannot copy a label's value; matchLabelKeys has Kubernetes do it.
+		return fmt.Sprintf("%s[topologyKey: %q]", list, key), corev1.TopologySpreadConstraint{
+			MaxSkew: spread.MaxSkew, TopologyKey: key, WhenUnsatisfiable: when,
+			LabelSelector: &metav1.LabelSelector{}, MatchLabelKeys: spread.LabelKeys,
+		}
+	}
+	zoneAt, zone := entry(corev1.LabelTopologyZone, corev1.UnsatisfiableConstraintAction(spread.WhenUnsatisfiable))
+	switch spread.Zone {
+	case config.Keep:
+		objects = append(objects, assign(s, name+"-3-zone", zoneAt, zone, ifAbsent(zoneAt)))
+	case config.Override:
+		objects = append(objects, assign(s, name+"-3-zone", zoneAt, zone))
+		objects = append(objects, retireSecondEntry(s, name, zoneAt, zone.WhenUnsatisfiable)...)
+	}
+	if spread.Node == config.Keep {
+		nodeAt, node := entry(corev1.LabelHostname, corev1.ScheduleAnyway)
+		objects = append(objects, assign(s, name+"-4-node", nodeAt, node, ifAbsent(nodeAt)))
+	}
+	return objects
+}
+
+// retireSecondEntry handles a hard and a soft zone entry. Assigning an entry replaces only the first, which
+// can leave two with one whenUnsatisfiable, and the API server rejects that. No mutator can delete the second,
+// but assigning a field reaches every entry. So all of them get the other whenUnsatisfiable, and a skew that
+// never binds if that is the hard one, just before the first is replaced.
+func retireSecondEntry(s scope, name, at string, ours corev1.UnsatisfiableConstraintAction) []*resource.Object {
+	if ours == corev1.DoNotSchedule {
+		return []*resource.Object{assign(s, name+"-2-second-zone", at+".whenUnsatisfiable", corev1.ScheduleAnyway, ifPresent(at))}
+	}
+	return []*resource.Object{
+		assign(s, name+"-1-second-zone-skew", at+".maxSkew", math.MaxInt32, ifPresent(at)),
+		assign(s, name+"-2-second-zone", at+".whenUnsatisfiable", corev1.DoNotSchedule, ifPresent(at)),
+	}
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// Besides markup, these are the characters that start an autolink, a mention, an issue reference or an emoji.
+var markdownSpecial = regexp.MustCompile("[\\\\`*_{}\\[\\]<>|&~$!#@]|:\\S|www\\.")
+
+// Markdown escapes text for a table cell.
+func Markdown(text string) string {
+	return markdownSpecial.ReplaceAllStringFunc(Visible(text), func(special string) string {
+		switch {
+		case special == "www.":
+			return `www\.`
+		case special[0] != ':':
+			return `\` + special
+		case special[1] >= '0' && special[1] <= '9':
+			return special
+		}
+		return `\:` + Markdown(special[1:])
+	})
+}
+
+func writeMarkdown(w io.Writer, r *Report) error {
+	out := bufio.NewWriter(w)
+	findings := table{title: "Findings", ifEmpty: "None.", header: []string{"Action", "Rule", "Where", "Message"}}
+	for _, f := range r.Findings {
+		findings.rows = append(findings.rows, []string{string(f.Action), f.Rule, f.position(), strings.TrimPrefix(f.Message, f.Rule+": ")})
+	}
+	fmt.Fprintf(out, "## Evenkeel\n\n%s\n", r.Summary)
+	for _, t := range append(r.tables(), findings) {
+		fmt.Fprintf(out, "\n### %s\n\n", t.title)
+		if len(t.rows) == 0 {
+			fmt.Fprintln(out, t.ifEmpty)
+			continue
+		}
+		fmt.Fprintf(out, "| %s |\n|%s\n", strings.Join(t.header, " | "), strings.Repeat("---|", len(t.header)))
+		for _, row := range t.rows {
+			fmt.Fprintf(out, "| %s |\n", joinCells(row, Markdown, " | "))
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,161 @@
+package suite
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"evenkeel/tools/internal/admission"
+	"evenkeel/tools/internal/bundle"
+	"evenkeel/tools/internal/config"
+	"evenkeel/tools/internal/engine"
+	"evenkeel/tools/internal/manifest"
+	"evenkeel/tools/internal/outdir"
+	"evenkeel/tools/internal/parallel"
+	"evenkeel/tools/internal/resource"
+	"evenkeel/tools/internal/textdiff"
+)
+
+// The files of a fixture's folder. Each expected file that is there is one test.
+const (
+	inputFile    = "input.yaml"
+	configFile   = "evenkeel.yaml"
+	mutatedFile  = "expected.yaml"
+	findingsFile = "findings.txt"
+	renderedFile = "rendered.yaml"
+)
+
+func exists(folder, name string) bool {
+	_, err := os.Stat(filepath.Join(folder, name))
+	return err == nil
+}
+
+func isFixture(folder string) bool { return exists(folder, inputFile) || exists(folder, renderedFile) }
+
+func (r *Runner) fixtures(ctx context.Context, found *tests) ([]outcome, error) {
+	outcomes, err := parallel.Map(found.fixtures, func(folder string) (outcomes []outcome, err error) {
+		cfg := r.Config
+		if exists(folder, configFile) {
+			if cfg, err = config.Load(filepath.Join(folder, configFile), r.Catalog); err != nil {
+				return nil, err
+			}
+		}
+		renderer, err := bundle.New(cfg, r.Catalog)
+		if err != nil {
+			return nil, err
+		}
+		f := fixture{folder, renderer}
+		produce := map[string]func(context.Context) ([]byte, error){mutatedFile: f.mutated, findingsFile: f.findings, renderedFile: f.rendered}
+		expected := slices.DeleteFunc([]string{mutatedFile, findingsFile, renderedFile}, func(name string) bool { return !exists(folder, name) })
+		if len(expected) == 0 {
+			expected = []string{mutatedFile}
+		}
+		for _, name := range expected {
+			o := outcome{name: filepath.Join(folder, name)}
+			got, err := produce[name](ctx)
+			if err == nil {
+				err = r.compare(o.name, got)
+			}
+			if err != nil {
+				o.failure = err.Error()
+			}
+			outcomes = append(outcomes, o)
+		}
+		return outcomes, nil
+	})
+	return slices.Concat(outcomes...), err
+}
+
+func (r *Runner) compare(path string, got []byte) error {
+	if r.Update {
+		return outdir.WriteFile(path, got)
+	}
+	want, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("there is no such file; --update writes it")
+	}
+	lf := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+	if diff := textdiff.Unified(filepath.Base(path), lf(want), lf(got)); err == nil && diff != "" {
+		return errors.New(diff)
+	}
+	return err
+}
+
+type fixture struct {
+	folder   string
+	renderer *bundle.Renderer
+}
+
+func (f fixture) input() []string { return []string{filepath.Join(f.folder, inputFile)} }
+
+func (f fixture) mutated(ctx context.Context) ([]byte, error) {
+	once, err := f.mutate(ctx, f.input(), nil)
+	if err != nil {
+		return nil, err
+	}
+	twice, err := f.mutate(ctx, []string{"-"}, once)
+	if err == nil && !bytes.Equal(once, twice) {
+		err = fmt.Errorf("a second pass changed the result:\n%s", textdiff.Unified(mutatedFile, once, twice))
+	}
+	return once, err
+}
+
+func (f fixture) mutate(ctx context.Context, paths []string, stdin []byte) ([]byte, error) {
+	set, err := (&manifest.Reader{Namespace: "default", Stdin: bytes.NewReader(stdin)}).Read(paths)
+	if err != nil {
+		return nil, err
+	}
+	mutated, err := admission.Mutate(ctx, f.renderer, set)
+	if err != nil {
+		return nil, err
+	}
+	return mutated.Stream()
+}
+
+func (f fixture) findings(ctx context.Context) (text []byte, err error) {
+	rules, err := engine.New(f.renderer, f.renderer.Enabled())
+	if err != nil {
+		return nil, err
+	}
+	set, err := rules.Reader("default", nil).Read(f.input())
+	if err != nil {
+		return nil, err
+	}
+	objects, err := set.Unique()
+	if err != nil {
+		return nil, err
+	}
+	findings, err := rules.Check(ctx, objects, nil)
+	for _, finding := range findings {
+		text = fmt.Appendf(text, "%d: %s %s\n", finding.Line, finding.Action, finding.Message)
+	}
+	return text, err
+}
+
+// rendered leaves out the ConstraintTemplates, which hold all the Rego and hardly depend on the configuration.
+func (f fixture) rendered(context.Context) ([]byte, error) {
+	var namespaces []string
+	if exists(f.folder, inputFile) {
+		namespaces = f.input()
+	}
+	annotations, err := bundle.ReadAnnotations(f.renderer.Config, namespaces, nil)
+	if err != nil {
+		return nil, err
+	}
+	files, err := f.renderer.Files(annotations.Annotations)
+	if err != nil {
+		return nil, err
+	}
+	var objects []*resource.Object
+	for _, file := range files {
+		if file.Objects[0].GetKind() != "ConstraintTemplate" {
+			objects = append(objects, file.Objects...)
+		}
+	}
+	return resource.YAML(objects...)
+}

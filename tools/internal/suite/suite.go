@@ -1,0 +1,106 @@
+// Package suite runs a folder's tests: Rego unit tests, gator suites and fixtures.
+package suite
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"evenkeel/tools/internal/config"
+	"evenkeel/tools/internal/policy"
+	"evenkeel/tools/internal/report"
+)
+
+// Runner runs tests and prints the failures.
+type Runner struct {
+	Out     io.Writer
+	Catalog *policy.Catalog
+	// Config is for fixtures that have none of their own.
+	Config *config.Config
+	// Update rewrites the fixtures' expected files.
+	Update  bool
+	Verbose bool
+	// MinCoverage is the percentage of Rego lines that the unit tests must reach.
+	MinCoverage float64
+
+	Passed, Failed, Skipped int
+}
+
+// outcome is one test's result. It passed if failure is empty.
+type outcome struct {
+	name, failure string
+	skipped       bool
+}
+
+// Run runs every test below the folders. Finding none is an error.
+func (r *Runner) Run(ctx context.Context, folders []string) error {
+	var found tests
+	for _, folder := range folders {
+		if err := found.add(folder); err != nil {
+			return err
+		}
+	}
+	for _, stage := range []struct {
+		name string
+		run  func(context.Context, *tests) ([]outcome, error)
+	}{{"Rego tests", r.rego}, {"gator cases", r.gator}, {"fixtures", r.fixtures}} {
+		outcomes, err := stage.run(ctx, &found)
+		if err != nil {
+			return err
+		}
+		r.print(stage.name, outcomes)
+	}
+	if r.Passed+r.Failed == 0 {
+		return fmt.Errorf("%s: no Rego tests, gator suites or fixtures found", strings.Join(folders, ", "))
+	}
+	fmt.Fprintf(r.Out, "%d passed, %d failed, %d skipped\n", r.Passed, r.Failed, r.Skipped)
+	return nil
+}
+
+func (r *Runner) print(stage string, outcomes []outcome) {
+	for _, o := range outcomes {
+		switch {
+		case o.skipped:
+			r.Skipped++
+		case o.failure != "":
+			r.Failed++
+			fmt.Fprintf(r.Out, "FAIL %s\n%s\n", report.Visible(o.name), report.VisibleLines(strings.TrimRight(o.failure, "\n")))
+		default:
+			r.Passed++
+			if r.Verbose {
+				fmt.Fprintf(r.Out, "ok   %s\n", report.Visible(o.name))
+			}
+		}
+	}
+	if len(outcomes) > 0 {
+		fmt.Fprintf(r.Out, "%s: %d run\n", stage, len(outcomes))
+	}
+}
+
+// tests holds the files that make up the tests.
+type tests struct {
+	rego, yaml, fixtures []string
+}
+
+func (t *tests) add(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.IsDir():
+			if isFixture(path) {
+				t.fixtures = append(t.fixtures, path)
+			}
+		case filepath.Ext(path) == ".rego":
+			t.rego = append(t.rego, path)
+		case filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml":
+			t.yaml = append(t.yaml, path)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,81 @@
+package yamlnode
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// ParseJSON returns the tree of one valid JSON value. The YAML parser would refuse some, such as escaped emoji.
+func ParseJSON(text []byte) (*yaml.Node, error) {
+	reader := jsonReader{text: text, decoder: json.NewDecoder(bytes.NewReader(text)), line: 1}
+	reader.decoder.UseNumber()
+	return reader.value()
+}
+
+type jsonReader struct {
+	text    []byte
+	decoder *json.Decoder
+	offset  int64
+	line    int
+}
+
+func (r *jsonReader) value() (*yaml.Node, error) {
+	token, err := r.decoder.Token()
+	if err != nil {
+		return nil, err
+	}
+	r.line += bytes.Count(r.text[r.offset:r.decoder.InputOffset()], []byte("\n"))
+	r.offset = r.decoder.InputOffset()
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
+
+	switch token := token.(type) {
+	case string:
+		node.Tag, node.Value, node.Style = "!!str", token, yaml.DoubleQuotedStyle
+	case json.Number:
+		node.Tag, node.Value = "!!float", token.String()
+	case bool:
+		node.Tag, node.Value = "!!bool", strconv.FormatBool(token)
+	case nil:
+		node.Tag, node.Value = "!!null", "null"
+	case json.Delim:
+		node.Kind, node.Tag = yaml.SequenceNode, "!!seq"
+		if token == '{' {
+			node.Kind, node.Tag = yaml.MappingNode, "!!map"
+		}
+		for r.decoder.More() {
+			child, err := r.value()
+			if err != nil {
+				return nil, err
+			}
+			node.Content = append(node.Content, child)
+		}
+		_, err = r.decoder.Token()
+	}
+	return node, err
+}
+
+// AppendJSON appends the tree as compact JSON, in its own key order.
+func AppendJSON(out []byte, node *yaml.Node) []byte {
+	if node.Kind == yaml.ScalarNode {
+		if node.Tag != "!!str" {
+			return append(out, node.Value...)
+		}
+		quoted, _ := json.Marshal(node.Value) // A string always marshals.
+		return append(out, quoted...)
+	}
+	brackets, separators := "[]", ",,"
+	if node.Kind == yaml.MappingNode {
+		brackets, separators = "{}", ",:"
+	}
+	out = append(out, brackets[0])
+	for i, child := range node.Content {
+		if i > 0 {
+			out = append(out, separators[i%2])
+		}
+		out = AppendJSON(out, child)
+	}
+	return append(out, brackets[1])
+}
