@@ -21,6 +21,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: pdb
     objectExemptions: false
     operators:
     - cloudnative-pg

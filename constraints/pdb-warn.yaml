@@ -40,6 +40,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: pdb
     objectExemptions: false
     operators:
     - cloudnative-pg

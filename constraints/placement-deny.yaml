@@ -24,6 +24,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: placement
     objectExemptions: false
     operators:
     - cloudnative-pg

@@ -22,6 +22,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: placement
     objectExemptions: false
     operators:
     - cloudnative-pg

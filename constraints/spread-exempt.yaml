@@ -22,6 +22,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: spread
     injection:
       labelKeys:
       - app.kubernetes.io/name

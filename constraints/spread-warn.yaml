@@ -25,6 +25,7 @@ spec:
     exemptNamespaces:
     - kube-system
     - gatekeeper-system
+    family: spread
     injection:
       labelKeys:
       - app.kubernetes.io/name

@@ -5,5 +5,5 @@ import "embed"
 
 // Sources holds every Rego module, tests included.
 //
-//go:embed entry lib policy drain
+//go:embed entry lib policy screens drain
 var Sources embed.FS

@@ -31,6 +31,10 @@ spec:
               items:
                 type: string
               type: array
+            family:
+              description: The family of the rules, whose screen may clear a review
+                early.
+              type: string
             objectExemptions:
               description: Whether an object may exempt itself with annotations.
               type: boolean
@@ -189,7 +193,9 @@ spec:
 
           # METADATA
           # description: How many pods must stay healthy, when their owners' scales add up to `expected`.
-          needed(spec, expected) := found if {
+          needed(spec, expected) := spec.minAvailable if {
+            is_number(spec.minAvailable)
+          } else := found if {
             found := _scaled(spec.minAvailable, expected)
           } else := max([0, expected - _scaled(spec.maxUnavailable, expected)])
 
@@ -566,13 +572,17 @@ spec:
           #   The controller expects an owner's whole scale, even where the selector takes only some of its pods.
           tally(name, level) := {"healthy": healthy, "expected": expected, "needed": budget.needed(found, expected)} if {
             found := spec(name)
-            shares := [[pods.selected(found.selector, workload, total), total] |
+            shares := [[_share(found.selector, workload, total), total] |
               some workload in members(name)
               total := replicas.of(workload)[level]
             ]
             healthy := sum([share[0] | some share in shares]) + count([1 | members(name)[["Pod", _]]])
             expected := sum([share[1] | some share in shares; share[0] > 0])
           }
+
+          _share(pod_selector, workload, total) := pods.selected(pod_selector, workload, total) if {
+            workload[0] == "StatefulSet"
+          } else := total
 
           # METADATA
           # description: How many pods the PDB lacks to allow one eviction. Undefined if it lacks none, or has no pod to block.
@@ -714,7 +724,12 @@ spec:
 
           # METADATA
           # description: The selector selects some pod that the workload has or could have.
-          selects(pod_selector, workload) if selected(pod_selector, workload, _most_ordinals) > 0
+          selects(pod_selector, workload) if {
+            selector.matches(pod_selector, labels(workload))
+          } else if {
+            workload[0] == "StatefulSet"
+            selected(pod_selector, workload, _most_ordinals) > 0
+          }
 
           # METADATA
           # description: How many of the workload's first `total` pods the selector selects.
@@ -979,21 +994,36 @@ spec:
           }
 
           # METADATA
-          # description: The names of the stored PDBs whose matchLabels admit pods with these labels.
-          budgets_admitting(labels) := {name |
+          # description: The names of the stored PDBs that may select pods with these labels.
+          budgets_admitting(labels) := _unless_excluded(admitting, values) if {
+            admitting := {name |
+              stored := inventory.stored("PodDisruptionBudget")
+              object.subset(labels, object.get(stored[name], ["spec", "selector", "matchLabels"], {}))
+            }
+            values := {key: {value} | some key, value in labels; value != "?"}
+          }
+
+          # Drops the PDBs that have an In requirement which none of a key's values meets.
+          _unless_excluded(names, values) := names if {
+            count(names) <= 2
+          } else := names - {name |
             stored := inventory.stored("PodDisruptionBudget")
-            object.subset(labels, object.get(stored[name], ["spec", "selector", "matchLabels"], {}))
+            requirement := stored[name].spec.selector.matchExpressions[_]
+            requirement.operator == "In"
+            offered := values[requirement.key]
+            [1 | offered[requirement.values[_]]] == []
           }
 
           # METADATA
           # description: The names of the stored PDBs that may select the same pods as this selector does.
-          rivals(pod_selector, name) := {rival |
-            stored := inventory.stored("PodDisruptionBudget")
+          rivals(pod_selector, name) := _unless_excluded(compatible, {key: values}) if {
+            [key, values] := anchor(pod_selector, name)
             path := ["spec", "selector", "matchLabels", key]
             unset := min(values)
-            values[object.get(stored[rival], path, unset)]
-          } if {
-            [key, values] := anchor(pod_selector, name)
+            compatible := {rival |
+              stored := inventory.stored("PodDisruptionBudget")
+              values[object.get(stored[rival], path, unset)]
+            }
           } else := object.keys(inventory.stored("PodDisruptionBudget"))
         - |
           package lib.selector
@@ -1309,6 +1339,153 @@ spec:
           _setting(spec) := found if {
             found := budget.text(spec)
           } else := "neither minAvailable nor maxUnavailable"
+        - |
+          package lib.screens.pdb
+
+          import data.lib.budget
+
+          # METADATA
+          # description: The rules that have nothing to report on a review that is `clear`.
+          rules := {
+            "pdb-blocks-drain",
+            "pdb-blocks-while-downscaled",
+            "pdb-count-unknown",
+            "pdb-overlap",
+            "pdb-selects-nothing",
+            "pdb-single-replica",
+            "pdb-unscalable-owner",
+            "pdb-zero-budget",
+          }
+
+          # METADATA
+          # description: The review is plainly fine. KEDA and Argo Rollouts change counts from afar, so they rule that out.
+          clear if {
+            # The commonest PDB by far: an integer minAvailable, and the name of its Deployment.
+            input.review.kind.kind == "PodDisruptionBudget"
+            home := data.inventory.namespace[input.review.namespace]
+            workload := home["apps/v1"].Deployment[input.review.name]
+            least := input.review.object.spec.minAvailable
+            workload.spec.replicas > least
+            least > 0
+            object.subset(workload.spec.template.metadata.labels, input.review.object.spec.selector.matchLabels)
+            not input.review.object.spec.selector.matchExpressions
+            not workload.metadata.annotations["downscaler/original-replicas"]
+            not workload.metadata.deletionTimestamp
+            not home["argoproj.io/v1alpha1"]
+            not home["keda.sh/v1alpha1"]
+            [] == [scaler |
+              stored := home["autoscaling/v2"].HorizontalPodAutoscaler
+              stored[scaler].spec.scaleTargetRef.name == input.review.name
+              _minimum(scaler) <= least
+            ]
+            not _overlaps
+          } else if {
+            input.review.operation == "UPDATE"
+            input.review.kind.kind in {"Deployment", "StatefulSet"}
+            paths := [
+              ["metadata", "annotations", "downscaler/original-replicas"],
+              ["spec", "ordinals"],
+              ["spec", "replicas"],
+              ["spec", "template", "metadata", "labels"],
+            ]
+            json.filter(input.review.object, paths) == json.filter(input.review.oldObject, paths)
+          } else if {
+            home := data.inventory.namespace[input.review.namespace]
+            not home["argoproj.io/v1alpha1"]
+            not home["keda.sh/v1alpha1"]
+            _sound
+          }
+
+          _sound if {
+            input.review.operation == "CREATE"
+            input.review.kind.kind in {"Deployment", "StatefulSet"}
+            not input.review.object.metadata.annotations["downscaler/original-replicas"]
+
+            labels := input.review.object.spec.template.metadata.labels
+            key := _key
+            value := labels[key]
+            path := ["spec", "selector", "matchLabels", key]
+            stored := data.inventory.namespace[input.review.namespace]["policy/v1"].PodDisruptionBudget
+            names := [name | object.get(stored[name], path, value) == value]
+            count(names) <= 1
+            every name in names {
+              spec := stored[name].spec
+              not spec.selector.matchExpressions
+              object.subset(labels, spec.selector.matchLabels)
+              _ample(spec, {input.review.name: input.review.object.spec.replicas})
+            }
+          }
+
+          _sound if {
+            input.review.kind.kind == "PodDisruptionBudget"
+            not input.review.object.spec.selector.matchExpressions
+            _ample(input.review.object.spec, {})
+            not _overlaps
+            not _may_be_unscalable
+          }
+
+          # Some of the selected workloads satisfy the budget, and further pods never make a budget harder to meet.
+          _ample(spec, own) if {
+            own != {}
+            _spare(spec, own)
+          } else if {
+            wanted := spec.selector.matchLabels
+            key := max(object.keys(wanted))
+            value := wanted[key]
+            some kind in ["Deployment", "StatefulSet"]
+            stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+            others := {name: replicas |
+              stored[name].spec.template.metadata.labels[key] == value
+              object.subset(stored[name].spec.template.metadata.labels, wanted)
+              not own[name]
+              not stored[name].metadata.annotations["downscaler/original-replicas"]
+              not stored[name].metadata.deletionTimestamp
+              replicas := stored[name].spec.replicas
+            }
+            others != {}
+            _spare(spec, others)
+          }
+
+          _spare(spec, replicas) if {
+            home := data.inventory.namespace[input.review.namespace]
+            fewest := sum([declared | some declared in replicas]) - sum([max([0, declared - _minimum(scaler)]) |
+              stored := home["autoscaling/v2"].HorizontalPodAutoscaler
+              declared := replicas[stored[scaler].spec.scaleTargetRef.name]
+            ])
+            fewest > 1
+            fewest > budget.needed(spec, fewest)
+          }
+
+          # An HPA that is downscaled, or leaves its minimum out, counts as zero, which clears nothing.
+          _minimum(scaler) := hpa.spec.minReplicas if {
+            hpa := data.inventory.namespace[input.review.namespace]["autoscaling/v2"].HorizontalPodAutoscaler[scaler]
+            not hpa.metadata.annotations["downscaler/original-replicas"]
+          } else := 0
+
+          # Two selectors that want different values for a key share no pod.
+          _overlaps if {
+            input.parameters.rules["pdb-overlap"]
+            stored := data.inventory.namespace[input.review.namespace]["policy/v1"].PodDisruptionBudget
+            key := _key
+            value := object.get(input.review.object.spec.selector.matchLabels, key, null)
+            values := [other | other := stored[_].spec.selector.matchLabels[key]]
+            own := [1 | stored[input.review.name].spec.selector.matchLabels[key] = value]
+            [count(values), [1 | values[_] = value]] != [count(stored), own]
+          }
+
+          _may_be_unscalable if {
+            input.parameters.rules["pdb-unscalable-owner"]
+            budget.needs_scale(input.review.object.spec)
+            some [version, kind] in [["apps/v1", "DaemonSet"], ["batch/v1", "CronJob"], ["batch/v1", "Job"]]
+            data.inventory.namespace[input.review.namespace][version][kind]
+          }
+
+          # The label that most likely tells this app from the others in its namespace.
+          _key := "app.kubernetes.io/name" if {
+            input.review.object.spec.selector.matchLabels["app.kubernetes.io/name"]
+          } else := key if {
+            key := min(object.keys(input.review.object.spec.selector.matchLabels))
+          } else := ""
         rego: |
           package entry
 
@@ -1316,12 +1493,14 @@ spec:
           import data.lib.result
           import data.lib.review
           import data.lib.policy
+          import data.lib.screens
 
           # METADATA
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
+            some id in _candidates
+            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
             not review.deleting
-            some id in _rules
             name := replace(id, "-", "_")
             some finding in policy[name].findings
 
@@ -1331,13 +1510,12 @@ spec:
             not _nothing_worse(name, finding)
           }
 
-          _rules := [id | input.parameters.rules[id][review.phase][_] == input.review.kind.kind] if {
-            input.parameters.report != "exempt"
-          } else := [id |
-            # Audit reports on the reviewed object, so an exemption is known before the rule runs.
-            input.parameters.rules[id].audit[_] == input.review.kind.kind
-            exemption.of(id, review.subject) != {}
-          ]
+          # Audit reports on the reviewed object, so an exemption is known before the rule runs.
+          _candidates := {id | some id, _ in input.parameters.rules; exemption.of(id, review.subject) != {}} if {
+            input.parameters.report == "exempt"
+          } else := object.keys(input.parameters.rules) - screens[input.parameters.family].rules if {
+            screens[input.parameters.family].clear
+          } else := object.keys(input.parameters.rules)
 
           _reported("all", _)
 

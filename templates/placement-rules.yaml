@@ -23,6 +23,10 @@ spec:
               items:
                 type: string
               type: array
+            family:
+              description: The family of the rules, whose screen may clear a review
+                early.
+              type: string
             objectExemptions:
               description: Whether an object may exempt itself with annotations.
               type: boolean
@@ -596,12 +600,14 @@ spec:
           import data.lib.result
           import data.lib.review
           import data.lib.policy
+          import data.lib.screens
 
           # METADATA
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
+            some id in _candidates
+            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
             not review.deleting
-            some id in _rules
             name := replace(id, "-", "_")
             some finding in policy[name].findings
 
@@ -611,13 +617,12 @@ spec:
             not _nothing_worse(name, finding)
           }
 
-          _rules := [id | input.parameters.rules[id][review.phase][_] == input.review.kind.kind] if {
-            input.parameters.report != "exempt"
-          } else := [id |
-            # Audit reports on the reviewed object, so an exemption is known before the rule runs.
-            input.parameters.rules[id].audit[_] == input.review.kind.kind
-            exemption.of(id, review.subject) != {}
-          ]
+          # Audit reports on the reviewed object, so an exemption is known before the rule runs.
+          _candidates := {id | some id, _ in input.parameters.rules; exemption.of(id, review.subject) != {}} if {
+            input.parameters.report == "exempt"
+          } else := object.keys(input.parameters.rules) - screens[input.parameters.family].rules if {
+            screens[input.parameters.family].clear
+          } else := object.keys(input.parameters.rules)
 
           _reported("all", _)
 

@@ -24,6 +24,10 @@ spec:
               items:
                 type: string
               type: array
+            family:
+              description: The family of the rules, whose screen may clear a review
+                early.
+              type: string
             injection:
               description: What the spread mutators add, and to what.
               properties:
@@ -477,7 +481,12 @@ spec:
 
           # METADATA
           # description: The selector selects some pod that the workload has or could have.
-          selects(pod_selector, workload) if selected(pod_selector, workload, _most_ordinals) > 0
+          selects(pod_selector, workload) if {
+            selector.matches(pod_selector, labels(workload))
+          } else if {
+            workload[0] == "StatefulSet"
+            selected(pod_selector, workload, _most_ordinals) > 0
+          }
 
           # METADATA
           # description: How many of the workload's first `total` pods the selector selects.
@@ -928,6 +937,39 @@ spec:
             not review.namespace in term.namespaces
             not term.namespaceSelector
           }
+        - |
+          package lib.screens.spread
+
+          # METADATA
+          # description: The rules that have nothing to report on a review that is `clear`.
+          rules := {"spread-ineffective", "spread-invalid", "spread-missing"}
+
+          # METADATA
+          # description: Each constraint is valid, has a key of its own, and counts the workload's pods.
+          clear if {
+            input.review.kind.kind in {"Deployment", "StatefulSet"}
+            template := input.review.object.spec.template
+            template.metadata.labels[input.parameters.injection.labelKeys[_]]
+            sound := {constraint.topologyKey |
+              some constraint in template.spec.topologySpreadConstraints
+              constraint.maxSkew >= 1
+              constraint.whenUnsatisfiable in {"DoNotSchedule", "ScheduleAnyway"}
+              not constraint.minDomains
+              _counts_own_pods(constraint)
+            }
+            count(sound) == count(template.spec.topologySpreadConstraints)
+            sound & {"kubernetes.io/hostname", "topology.kubernetes.io/zone"} != set()
+          }
+
+          _counts_own_pods(constraint) if {
+            constraint.labelSelector == {}
+            constraint.matchLabelKeys == input.parameters.injection.labelKeys
+          } else if {
+            not constraint.matchLabelKeys
+            not constraint.labelSelector.matchExpressions
+            constraint.labelSelector.matchLabels != {}
+            object.subset(input.review.object.spec.template.metadata.labels, constraint.labelSelector.matchLabels)
+          }
         rego: |
           package entry
 
@@ -935,12 +977,14 @@ spec:
           import data.lib.result
           import data.lib.review
           import data.lib.policy
+          import data.lib.screens
 
           # METADATA
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
+            some id in _candidates
+            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
             not review.deleting
-            some id in _rules
             name := replace(id, "-", "_")
             some finding in policy[name].findings
 
@@ -950,13 +994,12 @@ spec:
             not _nothing_worse(name, finding)
           }
 
-          _rules := [id | input.parameters.rules[id][review.phase][_] == input.review.kind.kind] if {
-            input.parameters.report != "exempt"
-          } else := [id |
-            # Audit reports on the reviewed object, so an exemption is known before the rule runs.
-            input.parameters.rules[id].audit[_] == input.review.kind.kind
-            exemption.of(id, review.subject) != {}
-          ]
+          # Audit reports on the reviewed object, so an exemption is known before the rule runs.
+          _candidates := {id | some id, _ in input.parameters.rules; exemption.of(id, review.subject) != {}} if {
+            input.parameters.report == "exempt"
+          } else := object.keys(input.parameters.rules) - screens[input.parameters.family].rules if {
+            screens[input.parameters.family].clear
+          } else := object.keys(input.parameters.rules)
 
           _reported("all", _)
 

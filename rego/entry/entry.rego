@@ -12,6 +12,9 @@
 #           admission: {type: array, items: {type: string}}
 #           audit: {type: array, items: {type: string}}
 #           excludeNamespaces: {type: array, items: {type: string}}
+#     family:
+#       description: The family of the rules, whose screen may clear a review early.
+#       type: string
 #     report:
 #       description: Which findings to report.
 #       type: string
@@ -22,12 +25,14 @@ import data.lib.exemption
 import data.lib.result
 import data.lib.review
 import data.policy
+import data.screens
 
 # METADATA
 # entrypoint: true
 violation contains result.violation(id, finding, exempt) if {
+	some id in _candidates
+	input.parameters.rules[id][review.phase][_] == input.review.kind.kind
 	not review.deleting
-	some id in _rules
 	name := replace(id, "-", "_")
 	some finding in policy[name].findings
 
@@ -37,13 +42,12 @@ violation contains result.violation(id, finding, exempt) if {
 	not _nothing_worse(name, finding)
 }
 
-_rules := [id | input.parameters.rules[id][review.phase][_] == input.review.kind.kind] if {
-	input.parameters.report != "exempt"
-} else := [id |
-	# Audit reports on the reviewed object, so an exemption is known before the rule runs.
-	input.parameters.rules[id].audit[_] == input.review.kind.kind
-	exemption.of(id, review.subject) != {}
-]
+# Audit reports on the reviewed object, so an exemption is known before the rule runs.
+_candidates := {id | some id, _ in input.parameters.rules; exemption.of(id, review.subject) != {}} if {
+	input.parameters.report == "exempt"
+} else := object.keys(input.parameters.rules) - screens[input.parameters.family].rules if {
+	screens[input.parameters.family].clear
+} else := object.keys(input.parameters.rules)
 
 _reported("all", _)
 

@@ -31,7 +31,9 @@ needs_scale(spec) if is_string(spec.minAvailable)
 
 # METADATA
 # description: How many pods must stay healthy, when their owners' scales add up to `expected`.
-needed(spec, expected) := found if {
+needed(spec, expected) := spec.minAvailable if {
+	is_number(spec.minAvailable)
+} else := found if {
 	found := _scaled(spec.minAvailable, expected)
 } else := max([0, expected - _scaled(spec.maxUnavailable, expected)])
 

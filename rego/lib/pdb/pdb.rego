@@ -79,13 +79,17 @@ _finished(job) if {
 #   The controller expects an owner's whole scale, even where the selector takes only some of its pods.
 tally(name, level) := {"healthy": healthy, "expected": expected, "needed": budget.needed(found, expected)} if {
 	found := spec(name)
-	shares := [[pods.selected(found.selector, workload, total), total] |
+	shares := [[_share(found.selector, workload, total), total] |
 		some workload in members(name)
 		total := replicas.of(workload)[level]
 	]
 	healthy := sum([share[0] | some share in shares]) + count([1 | members(name)[["Pod", _]]])
 	expected := sum([share[1] | some share in shares; share[0] > 0])
 }
+
+_share(pod_selector, workload, total) := pods.selected(pod_selector, workload, total) if {
+	workload[0] == "StatefulSet"
+} else := total
 
 # METADATA
 # description: How many pods the PDB lacks to allow one eviction. Undefined if it lacks none, or has no pod to block.

@@ -109,7 +109,12 @@ _absent("Job", workload) if inventory.get(workload).metadata.ownerReferences[_].
 
 # METADATA
 # description: The selector selects some pod that the workload has or could have.
-selects(pod_selector, workload) if selected(pod_selector, workload, _most_ordinals) > 0
+selects(pod_selector, workload) if {
+	selector.matches(pod_selector, labels(workload))
+} else if {
+	workload[0] == "StatefulSet"
+	selected(pod_selector, workload, _most_ordinals) > 0
+}
 
 # METADATA
 # description: How many of the workload's first `total` pods the selector selects.

@@ -69,19 +69,34 @@ _by_ordinal(kind) := {name |
 }
 
 # METADATA
-# description: The names of the stored PDBs whose matchLabels admit pods with these labels.
-budgets_admitting(labels) := {name |
+# description: The names of the stored PDBs that may select pods with these labels.
+budgets_admitting(labels) := _unless_excluded(admitting, values) if {
+	admitting := {name |
+		stored := inventory.stored("PodDisruptionBudget")
+		object.subset(labels, object.get(stored[name], ["spec", "selector", "matchLabels"], {}))
+	}
+	values := {key: {value} | some key, value in labels; value != "?"}
+}
+
+# Drops the PDBs that have an In requirement which none of a key's values meets.
+_unless_excluded(names, values) := names if {
+	count(names) <= 2
+} else := names - {name |
 	stored := inventory.stored("PodDisruptionBudget")
-	object.subset(labels, object.get(stored[name], ["spec", "selector", "matchLabels"], {}))
+	requirement := stored[name].spec.selector.matchExpressions[_]
+	requirement.operator == "In"
+	offered := values[requirement.key]
+	[1 | offered[requirement.values[_]]] == []
 }
 
 # METADATA
 # description: The names of the stored PDBs that may select the same pods as this selector does.
-rivals(pod_selector, name) := {rival |
-	stored := inventory.stored("PodDisruptionBudget")
+rivals(pod_selector, name) := _unless_excluded(compatible, {key: values}) if {
+	[key, values] := anchor(pod_selector, name)
 	path := ["spec", "selector", "matchLabels", key]
 	unset := min(values)
-	values[object.get(stored[rival], path, unset)]
-} if {
-	[key, values] := anchor(pod_selector, name)
+	compatible := {rival |
+		stored := inventory.stored("PodDisruptionBudget")
+		values[object.get(stored[rival], path, unset)]
+	}
 } else := object.keys(inventory.stored("PodDisruptionBudget"))

@@ -153,7 +153,7 @@ func (r *Renderer) constraint(owner resource.Owner, p *plan) (*resource.Object, 
 		return nil, err
 	}
 	values := r.parameters
-	values.Rules, values.Report = p.rules, p.report
+	values.Rules, values.Family, values.Report = p.rules, p.family, p.report
 	spec := constraintSpec{EnforcementAction: string(p.action)}
 	if spec.Parameters, err = values.declared(program); err != nil {
 		return nil, err

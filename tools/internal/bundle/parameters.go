@@ -14,6 +14,7 @@ import (
 // parameters holds a value for each parameter that the configuration sets. The Rego's METADATA has their schemas.
 type parameters struct {
 	Rules            map[string]*ruleScope `json:"rules"`
+	Family           string                `json:"family"`
 	Report           string                `json:"report"`
 	ExemptNamespaces []string              `json:"exemptNamespaces"`
 	Operators        []string              `json:"operators"`

@@ -18,13 +18,20 @@ type Program struct {
 }
 
 // Gatekeeper lets a template refer to nothing but data.lib and data.inventory. YAML block scalars cannot start with tabs.
-var forTemplate = strings.NewReplacer("package policy.", "package lib.policy.", "data.policy", "data.lib.policy", "\t", "  ")
+var forTemplate = strings.NewReplacer(
+	"package policy.", "package lib.policy.", "import data.policy", "import data.lib.policy",
+	"package screens.", "package lib.screens.", "import data.screens", "import data.lib.screens",
+	"\t", "  ",
+)
 
 // Link gathers the program for the rules.
 func (c *Catalog) Link(rules []*Rule) (*Program, error) {
 	roots := []string{"entry"}
 	for _, rule := range rules {
 		roots = append(roots, rule.module.Package)
+		if screen := "screens." + rule.Family; c.modules[screen] != nil {
+			roots = append(roots, screen)
+		}
 	}
 	modules, err := c.Closure(roots...)
 	if err != nil {

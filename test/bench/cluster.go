@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func onCluster(context.Context, string) {}

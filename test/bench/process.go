@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"evenkeel/test/gen"
+)
+
+// cost is a whole process's median time and peak memory.
+type cost struct {
+	time time.Duration
+	mib  int64
+}
+
+func (c cost) String() string { return fmt.Sprintf("%s, %d MiB", short(c.time), c.mib) }
+
+// run repeats each command for a few seconds, taking turns. Exit code 1 means findings, to every tool here.
+func run(ctx context.Context, commands ...[]string) []cost {
+	costs, times, spent := make([]cost, len(commands)), make([]samples, len(commands)), make([]time.Duration, len(commands))
+	for round := range 41 {
+		for i, argv := range commands {
+			if spent[i] > 10*time.Second || spent[i] > 4*time.Second && round >= 3 {
+				continue
+			}
+			var stderr bytes.Buffer
+			command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+			command.Stderr = &stderr
+			var err error
+			elapsed := timed(func() { err = command.Run() })
+			if command.ProcessState == nil || command.ProcessState.ExitCode() > 1 {
+				log.Panicf("%v: %v\n%s", argv, err, &stderr)
+			}
+			times[i], spent[i] = append(times[i], elapsed), spent[i]+elapsed
+			costs[i] = cost{times[i].median(), max(costs[i].mib, peakMiB(command.ProcessState))}
+		}
+	}
+	return costs
+}
+
+func peakMiB(state *os.ProcessState) int64 {
+	usage, _ := state.SysUsage().(*syscall.Rusage)
+	if runtime.GOOS == "darwin" {
+		return usage.Maxrss >> 20
+	}
+	return usage.Maxrss >> 10
+}
+
+// fleetFile writes a fleet a namespace at a time. A child's peak memory starts from its parent's, so ours stays low.
+func fleetFile(scratch string, namespaces, apps int, shape gen.Shape) string {
+	path := filepath.Join(scratch, fmt.Sprintf("%dx%d %s.yaml", namespaces, apps, shape))
+	file := must(os.Create(path))
+	first := gen.YAML(gen.Fleet(1, apps, shape)...)
+	for n := range namespaces {
+		must(fmt.Fprintf(file, "---\n%s", bytes.ReplaceAll(first, []byte("team-0"), fmt.Appendf(nil, "team-%d", n))))
+	}
+	ensure(file.Close())
+	return path
+}
+
+func check(ctx context.Context, scratch string) {
+	header("Fleet", "check", "gator, library policy", "kube-score", "kube-linter, PDB checks")
+	for _, fleet := range []struct {
+		namespaces, apps int
+		goals            []float64
+	}{{1, 10, []float64{1, 0, 0}}, {10, 40, []float64{3, 0, 0}}, {1, 1000, []float64{0, 1, 0}}, {100, 40, []float64{3, 0, 0}}} {
+		file := fleetFile(scratch, fleet.namespaces, fleet.apps, gen.Plain)
+		peers := [][]string{
+			nil,
+			{*kubeScore, "score", "--output-format=ci", file},
+			{*kubeLinter, "lint", "--do-not-auto-add-defaults", "--include=pdb-max-unavailable,pdb-min-available", file},
+		}
+		if constraint, _ := filepath.Glob(*library + "/samples/*/constraint.yaml"); len(constraint) > 0 {
+			peers[0] = []string{*gator, "test", "-f", *library + "/template.yaml", "-f", constraint[0], "-f", file}
+		}
+		absent := func(argv []string) bool { return argv == nil || argv[0] == "" }
+		costs := run(ctx, append([][]string{{*evenkeel, "check", file}}, slices.DeleteFunc(slices.Clone(peers), absent)...)...)
+		cells, next := []string{fmt.Sprintf("%d x %d", fleet.namespaces, fleet.apps), costs[0].String()}, 1
+		for i, argv := range peers {
+			if absent(argv) {
+				cells = append(cells, "not given")
+				continue
+			}
+			cells = append(cells, costs[next].String()+": "+ratio(costs[0].time, costs[next].time, fleet.goals[i]))
+			next++
+		}
+		row(cells...)
+	}
+}
+
+func scaling(ctx context.Context, scratch string) {
+	header("check", "Small", "Ten times the input", "Time", "Memory")
+	for _, step := range [][4]int{{100, 40, 1000, 40}, {1, 1000, 1, 10_000}} {
+		costs := run(ctx,
+			[]string{*evenkeel, "check", fleetFile(scratch, step[0], step[1], gen.Plain)},
+			[]string{*evenkeel, "check", fleetFile(scratch, step[2], step[3], gen.Plain)})
+		row(fmt.Sprintf("%d x %d to %d x %d", step[0], step[1], step[2], step[3]), costs[0].String(), costs[1].String(),
+			ratio(costs[0].time, costs[1].time, 0), fmt.Sprintf("%.1fx", float64(costs[1].mib)/float64(costs[0].mib)))
+	}
+}
+
+func commands(ctx context.Context, scratch string) {
+	header("Command", "Input", "Cost")
+	show := func(name, input string, argv ...string) { row(name, input, run(ctx, argv)[0].String()) }
+	for _, shape := range []gen.Shape{gen.Expressions, gen.OnePDB, gen.AllHPAs} {
+		show("check", "1 x 1000, "+string(shape), *evenkeel, "check", fleetFile(scratch, 1, 1000, shape))
+	}
+	folder := must(os.MkdirTemp(scratch, ""))
+	for i, document := range bytes.Split(must(os.ReadFile(fleetFile(scratch, 50, 40, gen.Plain))), []byte("---\n"))[1:] {
+		ensure(os.WriteFile(filepath.Join(folder, fmt.Sprintf("%d.yaml", i)), document, 0o600))
+	}
+	show("check", "50 x 40, in 4,750 files", *evenkeel, "check", folder)
+	show("mutate", "1 x 10", *evenkeel, "mutate", fleetFile(scratch, 1, 10, gen.Plain))
+	show("mutate", "100 x 40", *evenkeel, "mutate", fleetFile(scratch, 100, 40, gen.Plain))
+	show("render", "the defaults", *evenkeel, "render", "--out", must(os.MkdirTemp(scratch, "")))
+	show("test", "this repository", *evenkeel, "test", "rego", "test")
+	if *gator != "" {
+		show("gator test, our bundle", "10 x 40", *gator, "test", "-f", "templates", "-f", "constraints", "-f", fleetFile(scratch, 10, 40, gen.Plain))
+	}
+}
