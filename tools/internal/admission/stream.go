@@ -3,6 +3,7 @@ package admission
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -37,10 +38,13 @@ func Mutate(ctx context.Context, renderer *bundle.Renderer, set *manifest.Set) (
 		if err != nil {
 			return nil, object.Errorf("spec", "%v", err)
 		}
-		if !changed {
-			return object.Object, nil
+		// Assigned numbers are floats until they have been through JSON, as they do on their way to the API server.
+		if changed {
+			if after = resource.From(after.Object); !reflect.DeepEqual(after.Object, object.Object.Object) {
+				return after, nil
+			}
 		}
-		return after, nil
+		return object.Object, nil
 	})
 	for i, after := range result.after {
 		if before := set.Objects[i]; after != before.Object {

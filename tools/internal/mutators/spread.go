@@ -69,7 +69,8 @@ func spreadIn(s scope, name, list string, spread config.Spread) (objects []*reso
 	zoneAt, zone := entry(corev1.LabelTopologyZone, corev1.UnsatisfiableConstraintAction(spread.WhenUnsatisfiable))
 	switch spread.Zone {
 	case config.Keep:
-		objects = append(objects, assign(s, name+"-3-zone", zoneAt, zone, ifAbsent(zoneAt)))
+		// Under the overriding one's name, an upgrade would briefly leave that one's helpers without it.
+		objects = append(objects, assign(s, name+"-3-zone-if-absent", zoneAt, zone, ifAbsent(zoneAt)))
 	case config.Override:
 		objects = append(objects, assign(s, name+"-3-zone", zoneAt, zone))
 		objects = append(objects, retireSecondEntry(s, name, zoneAt, zone.WhenUnsatisfiable)...)

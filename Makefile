@@ -1,0 +1,58 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X evenkeel/tools/internal/cli.version=$(VERSION)
+
+# What `make install` applies, and the configuration that it was rendered from.
+BUNDLE ?= .
+CONFIG ?= $(wildcard $(BUNDLE)/evenkeel.yaml)
+# A Kubernetes version for `make e2e`, such as 1.30.
+KUBERNETES ?=
+IMAGE ?= evenkeel:$(VERSION)
+ARCH ?= amd64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build render test lint e2e bench install uninstall dist image bin/gatekeeper bin/gator
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/evenkeel ./tools/evenkeel
+
+bin/gatekeeper:
+	go build -o $@ github.com/open-policy-agent/gatekeeper/v3
+
+bin/gator:
+	go build -o $@ github.com/open-policy-agent/gatekeeper/v3/cmd/gator
+
+render: build
+	bin/evenkeel render
+	bin/evenkeel schema >evenkeel.schema.json
+	bin/evenkeel explain --markdown >docs/rules.md
+
+test: build
+	bin/evenkeel render --check
+	bin/evenkeel test --min-coverage 95 rego test
+	go test ./...
+
+lint:
+	go vet -tags e2e ./...
+	go tool opa check --strict rego
+	bin=$$(scripts/tool.sh lint golangci-lint=2.12.2 regal=0.39.0 shellcheck actionlint) && export PATH="$$bin:$$PATH" && \
+		golangci-lint run && regal lint rego && shellcheck scripts/*.sh .ci/run
+
+e2e: build bin/gatekeeper
+	path=$$(scripts/kube-assets.sh $(KUBERNETES)) && PATH="$$path" go test -tags e2e -count=1 -timeout 40m -v ./test/e2e $(ARGS)
+
+bench: build bin/gatekeeper bin/gator
+	path=$$(scripts/kube-assets.sh) && PATH="$$path" go run ./test/bench -gator bin/gator \
+		-library '$(LIBRARY)' -kube-score '$(KUBE_SCORE)' -kube-linter '$(KUBE_LINTER)' $(ARGS)
+
+install: build
+	bin/evenkeel doctor --pre-install $(if $(CONFIG),--config '$(CONFIG)')
+	scripts/install.sh '$(BUNDLE)'
+
+uninstall:
+	scripts/uninstall.sh
+
+dist:
+	go run ./tools/release -ldflags '$(LDFLAGS)' -version '$(VERSION)' archives $(PLATFORMS)
+
+image:
+	go run ./tools/release -ldflags '$(LDFLAGS)' -tag '$(IMAGE)' image linux/$(ARCH)

@@ -1,0 +1,135 @@
+// Package cluster runs a real control plane and a real Gatekeeper on loopback. The programs come from PATH.
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// Cluster is a running cluster.
+type Cluster struct {
+	client.Client
+	Config *rest.Config
+	// Root is the checkout, and Dir a scratch folder that Stop removes.
+	Root, Dir, Kubeconfig string
+	Gatekeeper            *Process
+
+	certificate []byte
+	webhookPort string
+	processes   []*Process
+	stopKubelet context.CancelFunc
+}
+
+// Start brings the cluster up, with no nodes and no bundle.
+func Start(ctx context.Context, root string) (c *Cluster, err error) {
+	log.SetLogger(logr.Discard())
+	c = &Cluster{stopKubelet: func() {}}
+	if c.Root, err = filepath.Abs(root); err != nil {
+		return nil, err
+	}
+	if c.Dir, err = os.MkdirTemp("", "evenkeel-cluster-"); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context) error{c.startControlPlane, c.installGatekeeper, c.startKubelet} {
+		if err := step(ctx); err != nil {
+			c.Stop()
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// Stop tears everything down.
+func (c *Cluster) Stop() {
+	c.stopKubelet()
+	for _, process := range slices.Backward(c.processes) {
+		process.Kill()
+	}
+	_ = os.RemoveAll(c.Dir) // It is a temporary folder.
+}
+
+func (c *Cluster) file(name string) string { return filepath.Join(c.Dir, name) }
+
+func (c *Cluster) startControlPlane(ctx context.Context) error {
+	ports, err := FreePorts(4)
+	if err != nil {
+		return err
+	}
+	etcd, peer, token := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1], rand.Text()
+	var key []byte
+	if c.certificate, key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil); err != nil {
+		return err
+	}
+	c.webhookPort = ports[3]
+	c.Config = &rest.Config{
+		Host: "https://127.0.0.1:" + ports[2], BearerToken: token, QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.certificate}, WarningHandlerWithContext: warnings{},
+	}
+	c.Kubeconfig, err = c.KubeconfigFor(token)
+	if err := errors.Join(err,
+		os.WriteFile(c.file("tls.crt"), c.certificate, 0o600),
+		os.WriteFile(c.file("tls.key"), key, 0o600),
+		os.WriteFile(c.file("tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600),
+	); err != nil {
+		return err
+	}
+
+	if _, err := c.Spawn("etcd", "--data-dir="+c.file("etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer); err != nil {
+		return err
+	}
+	server, err := c.Spawn("kube-apiserver", "--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+ports[2],
+		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/16", "--allow-privileged",
+		"--tls-cert-file="+c.file("tls.crt"), "--tls-private-key-file="+c.file("tls.key"), "--cert-dir="+c.Dir,
+		"--token-auth-file="+c.file("tokens.csv"), "--authorization-mode=RBAC", "--service-account-issuer=evenkeel",
+		"--service-account-key-file="+c.file("tls.key"), "--service-account-signing-key-file="+c.file("tls.key"),
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+	if err != nil {
+		return err
+	}
+	if err := server.Await(ctx, c.Config.Host+"/readyz"); err != nil {
+		return err
+	}
+	common := []string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400"}
+	_, managerErr := c.Spawn("kube-controller-manager",
+		append(common, "--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,namespace,garbagecollector")...)
+	_, schedulerErr := c.Spawn("kube-scheduler", common...)
+	c.Client, err = client.New(c.Config, client.Options{})
+	return errors.Join(managerErr, schedulerErr, err)
+}
+
+// KubeconfigFor writes a kubeconfig that signs in with the token.
+func (c *Cluster) KubeconfigFor(token string) (string, error) {
+	path := c.file("kubeconfig-" + rand.Text())
+	return path, clientcmd.WriteToFile(api.Config{
+		Clusters:       map[string]*api.Cluster{"test": {Server: c.Config.Host, CertificateAuthorityData: c.certificate}},
+		AuthInfos:      map[string]*api.AuthInfo{"test": {Token: token}},
+		Contexts:       map[string]*api.Context{"test": {Cluster: "test", AuthInfo: "test"}},
+		CurrentContext: "test",
+	}, path)
+}
+
+type warnings struct{}
+
+// WithWarnings returns a context whose requests append the API server's warnings to the list.
+func WithWarnings(ctx context.Context, list *[]string) context.Context {
+	return context.WithValue(ctx, warnings{}, list)
+}
+
+func (warnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if list, ok := ctx.Value(warnings{}).(*[]string); ok {
+		*list = append(*list, text)
+	}
+}

@@ -1,0 +1,2 @@
+tolerations: []
+nodeSelector: {default: {tier: general}}

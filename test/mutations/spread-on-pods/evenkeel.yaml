@@ -1,0 +1,2 @@
+spread: {target: pods}
+tolerations: []

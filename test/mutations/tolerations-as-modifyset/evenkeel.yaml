@@ -1,0 +1,1 @@
+tolerationMutator: ModifySet

@@ -1,0 +1,1 @@
+spread: {zone: keep, node: none, namespaces: ["listed-*"], maxSkew: 3, labelKeys: [app]}
