@@ -1101,7 +1101,7 @@ spec:
             [field] := _fields(name)
           } else := sprintf("Use maxUnavailable: 1, or run %v pods in all.", [budget.fewest_pods(pdb.spec(name))])
 
-          _fields(name) := [replicas.of(workload).field | some workload in pdb.members(name)]
+          _fields(name) := [replicas.of(workload).field | some workload in pdb.members(name); pdb.runs(workload)]
         - |
           package lib.policy.pdb_blocks_while_downscaled
 
@@ -1134,6 +1134,7 @@ spec:
             name := input.review.object.metadata.name
             tally := pdb.tally(name, "floor")
             tally.healthy <= tally.needed
+            tally.needed > 0
             unknown := pdb.uncounted(name)
             unknown != set()
             not budget.zero(pdb.spec(name))

@@ -529,17 +529,13 @@ spec:
           import data.lib.result
           import data.lib.review
 
-          findings contains result.finding(_subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
+          findings contains result.finding(review.subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
             input.review.operation == "CREATE"
             review.namespace_object
             not placement.daemon
             placement.mutated
             advice := _advice
           }
-
-          _subject := found if {
-            found := review.subject
-          } else := ["Pod", object.get(input.review.object, ["metadata", "generateName"], "")]
 
           _advice := {"problem": problem, "fix": placement.annotation_fix} if {
             problem := sprintf(

@@ -1,5 +1,159 @@
 package main
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
 
-func onCluster(context.Context, string) {}
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"evenkeel/test/cluster"
+	"evenkeel/test/gen"
+)
+
+// onCluster gives each measurement a cluster of its own. Its programs share the machine with this one.
+func onCluster(ctx context.Context, _ string) {
+	header("On a real cluster", "Result")
+	for _, measure := range []func(context.Context, *cluster.Cluster){webhookLoad, syncLatency, auditTime} {
+		func() {
+			kube := must(cluster.Start(ctx, "."))
+			defer kube.Stop()
+			measure(ctx, kube)
+		}()
+	}
+}
+
+func createAll(ctx context.Context, kube *cluster.Cluster, objects []client.Object) {
+	for _, object := range objects {
+		ensure(kube.Create(ctx, gen.Unstructured(object)))
+	}
+}
+
+func until(ctx context.Context, done func() bool) {
+	ensure(wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 10*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }))
+}
+
+// webhookLoad sends only writes that must be denied or mutated, so a request that fails open shows.
+func webhookLoad(ctx context.Context, kube *cluster.Cluster) {
+	const namespaces, apps, writers, each = 43, 100, 20, 100
+	kube.StopControllers()
+	fleet := gen.Fleet(namespaces, apps, gen.Plain)
+	createAll(ctx, kube, fleet)
+	must(kube.Make(ctx, "install"))
+	ensure(kube.StartGatekeeper(ctx, 0))
+
+	var mutex sync.Mutex
+	var group sync.WaitGroup
+	var times samples
+	failedOpen := 0
+	for writer := range writers {
+		group.Go(func() {
+			for i := range each {
+				namespace := fmt.Sprint("team-", (writer*each+i)%namespaces)
+				var enforced bool
+				elapsed := timed(func() { enforced = guardedWrite(ctx, kube, namespace, i) })
+				mutex.Lock()
+				if times = append(times, elapsed); !enforced {
+					failedOpen++
+				}
+				mutex.Unlock()
+			}
+		})
+	}
+	group.Wait()
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", kube.Gatekeeper.PID())))
+	peak := must(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1])))
+	row(fmt.Sprintf("%d writers, %d synced objects", writers, len(fleet)-namespaces),
+		fmt.Sprintf("%d of %d writes failed open; %s; Gatekeeper's peak %d MiB", failedOpen, len(times), times, peak>>10))
+}
+
+func guardedWrite(ctx context.Context, kube *cluster.Cluster, namespace string, i int) (enforced bool) {
+	blocking := gen.App(namespace, i/10*10+9, gen.Plain)
+	switch i % 3 {
+	case 0:
+		blocking[1].SetName("another")
+		return strings.Contains(fmt.Sprint(kube.Create(ctx, blocking[1], client.DryRunAll)), "pdb-blocks-drain")
+	case 1:
+		// The mutators add two entries, and this one draws a warning.
+		var warnings []string
+		deployment := gen.Deployment(namespace, "another", 1, gen.Labels{"app.kubernetes.io/name": "another"})
+		deployment.Spec.Template.Spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{MaxSkew: 1, TopologyKey: "rack", WhenUnsatisfiable: "ScheduleAnyway"}}
+		ensure(kube.Create(cluster.WithWarnings(ctx, &warnings), deployment, client.DryRunAll))
+		return len(warnings) > 0 && len(deployment.Spec.Template.Spec.TopologySpreadConstraints) == 3
+	}
+	pod := gen.Pod(namespace, "web", nil)
+	ensure(kube.Create(ctx, pod, client.DryRunAll))
+	return slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == "org.com/role" })
+}
+
+func syncLatency(ctx context.Context, kube *cluster.Cluster) {
+	const annotation = "evenkeel/default-node-selector"
+	createPods := func() (times samples) {
+		for range 300 {
+			times = append(times, timed(func() { ensure(kube.Create(ctx, gen.Pod("tenant-0", "web", nil), client.DryRunAll)) }))
+		}
+		return times
+	}
+	for i := range 1000 {
+		ensure(kube.Create(ctx, gen.Namespace(fmt.Sprint("tenant-", i), nil, gen.Labels{annotation: fmt.Sprintf("disk=d%d,rack=r%d", i%10, i%7)})))
+	}
+	row("Pod CREATE with no bundle", createPods().String())
+	must(kube.Make(ctx, "install"))
+	row("Pod CREATE with the bundle", createPods().String())
+	selects := func(namespace, disk string) func() bool {
+		return func() bool {
+			pod := gen.Pod(namespace, "web", nil)
+			return kube.Create(ctx, pod, client.DryRunAll) == nil && pod.Spec.NodeSelector["disk"] == disk
+		}
+	}
+	row("First sync of 1,000 annotated namespaces, 70 selectors", short(timed(func() {
+		ensure(kube.Command(ctx, kube.Evenkeel(), "sync", "--once").Run())
+		until(ctx, selects("tenant-0", "d0"))
+	})))
+	must(kube.Spawn(kube.Evenkeel(), "sync"))
+	row("Pod CREATE with their mutators too", createPods().String())
+	var times samples
+	for i := range 30 {
+		namespace, disk := fmt.Sprint("tenant-", i*31+1), fmt.Sprint("new", i)
+		patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: "disk=%s"}}}`, annotation, disk)
+		times = append(times, timed(func() {
+			ensure(kube.Patch(ctx, gen.Namespace(namespace, nil, nil), client.RawPatch(types.MergePatchType, patch)))
+			until(ctx, selects(namespace, disk))
+		}))
+	}
+	row("An annotation change takes effect, 30 in a row", fmt.Sprintf("median %s, slowest %s (goal 2 s)", short(times.median()), short(times.percentile(100))))
+}
+
+func auditTime(ctx context.Context, kube *cluster.Cluster) {
+	for i := range 10 {
+		ensure(kube.Create(ctx, cluster.Node(fmt.Sprint("node-", i), fmt.Sprint("zone-", i%3), 64)))
+	}
+	var objects []client.Object
+	for i := range 1000 {
+		namespace, labels := fmt.Sprint("team-", i/50), gen.Labels{"app": fmt.Sprint("app-", i)}
+		if i%50 == 0 {
+			objects = append(objects, gen.Namespace(namespace, nil, nil))
+		}
+		deployment := gen.Deployment(namespace, labels["app"], 5, labels)
+		deployment.Spec.Template.Spec.NodeName = fmt.Sprint("node-", i%10)
+		objects = append(objects, deployment, gen.PDB(namespace, labels["app"], "", "1", gen.Match(labels)))
+	}
+	createAll(ctx, kube, objects)
+	until(ctx, func() bool {
+		time.Sleep(5 * time.Second)
+		var pods corev1.PodList
+		ensure(kube.List(ctx, &pods, client.MatchingFields{"status.phase": "Running"}))
+		return len(pods.Items) == 5000
+	})
+	kube.StopControllers()
+	row("audit of 1,000 PDBs and 5,000 Pods", short(run(ctx, []string{kube.Evenkeel(), "audit", "--kubeconfig", kube.Kubeconfig})[0].time))
+}

@@ -29,6 +29,7 @@ type Cluster struct {
 	certificate []byte
 	webhookPort string
 	processes   []*Process
+	controllers *Process
 	stopKubelet context.CancelFunc
 }
 
@@ -59,6 +60,9 @@ func (c *Cluster) Stop() {
 	}
 	_ = os.RemoveAll(c.Dir) // It is a temporary folder.
 }
+
+// StopControllers ends the controller manager, so that workloads make no pods.
+func (c *Cluster) StopControllers() { c.controllers.Kill() }
 
 func (c *Cluster) file(name string) string { return filepath.Join(c.Dir, name) }
 
@@ -103,7 +107,8 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 		return err
 	}
 	common := []string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400"}
-	_, managerErr := c.Spawn("kube-controller-manager",
+	var managerErr error
+	c.controllers, managerErr = c.Spawn("kube-controller-manager",
 		append(common, "--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,namespace,garbagecollector")...)
 	_, schedulerErr := c.Spawn("kube-scheduler", common...)
 	c.Client, err = client.New(c.Config, client.Options{})

@@ -10,10 +10,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"evenkeel/test/gen"
 	"evenkeel/test/stock"
 )
 
-const gatekeeperNamespace = "gatekeeper-system"
+const gatekeeperNamespace, gatekeeperPod = "gatekeeper-system", "gatekeeper"
 
 // UnguardedPrefix starts the names of the namespaces that may carry the label UnguardedLabel, which the webhooks skip.
 const UnguardedPrefix, UnguardedLabel = "unguarded-", "admission.gatekeeper.sh/ignore"
@@ -34,7 +35,9 @@ func (c *Cluster) installGatekeeper(ctx context.Context) error {
 		switch object.GetKind() {
 		case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
 			c.pointAtLoopback(object)
-		case "CustomResourceDefinition", "Namespace":
+		case "Namespace":
+			object.SetLabels(nil) // Our stand-in for its Pod does not meet its Pod Security level.
+		case "CustomResourceDefinition":
 		default:
 			continue
 		}
@@ -44,6 +47,12 @@ func (c *Cluster) installGatekeeper(ctx context.Context) error {
 	}
 	if out, err := c.Command(ctx, "kubectl", "wait", "--for=condition=Established", "crd", "--all").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
+	}
+	// Gatekeeper's statuses belong to its Pod. With --debug-use-fake-pod the garbage collector would keep deleting them.
+	pod := gen.Pod(gatekeeperNamespace, gatekeeperPod, nil)
+	pod.Spec.SchedulerName = "none"
+	if err := c.Create(ctx, pod); err != nil {
+		return err
 	}
 	return c.StartGatekeeper(ctx, 0)
 }
@@ -72,7 +81,7 @@ func (c *Cluster) StartGatekeeper(ctx context.Context, auditInterval int) error 
 	if err != nil {
 		return err
 	}
-	c.Gatekeeper, err = c.Spawn(filepath.Join(c.Root, "bin", "gatekeeper"), "--debug-use-fake-pod", "--disable-cert-rotation", "--cert-dir="+c.Dir,
+	c.Gatekeeper, err = c.Spawn(filepath.Join(c.Root, "bin", "gatekeeper"), "--disable-cert-rotation", "--cert-dir="+c.Dir,
 		"--host=127.0.0.1", "--port="+c.webhookPort, "--health-addr=127.0.0.1:"+ports[0], "--log-level=WARNING",
 		// The Prometheus exporter cannot be bound to loopback. This one listens nowhere, and never gets to send.
 		"--metrics-backend=opentelemetry", "--otlp-endpoint=127.0.0.1:"+ports[1], "--otlp-metric-interval=240h",

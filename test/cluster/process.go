@@ -47,7 +47,7 @@ func (c *Cluster) Spawn(program string, args ...string) (*Process, error) {
 func (c *Cluster) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Env = append(os.Environ(), "KUBECONFIG="+c.Kubeconfig, "KUBECACHEDIR="+filepath.Join(c.Dir, "cache"), "KUBERC=off",
-		"POD_NAMESPACE="+gatekeeperNamespace, "POD_NAME=gatekeeper")
+		"POD_NAMESPACE="+gatekeeperNamespace, "POD_NAME="+gatekeeperPod)
 	return command
 }
 

@@ -10,7 +10,17 @@
 #   fix: Retry. If it lasts, see that `evenkeel sync` is running, or render the Namespaces again.
 #   admission: {always: [Pod]}
 #   withAnnotationMutators: true
-#   related: true
+#   example: |
+#     # Applied together, the Pod may arrive before `evenkeel sync` has acted.
+#     apiVersion: v1
+#     kind: Namespace
+#     metadata:
+#       name: shop
+#       annotations: {evenkeel/default-node-selector: disk=ssd}
+#     ---
+#     apiVersion: v1
+#     kind: Pod
+#     metadata: {name: web, namespace: shop}
 package policy.node_selector_pending
 
 import data.lib.labelset
@@ -18,17 +28,13 @@ import data.lib.placement
 import data.lib.result
 import data.lib.review
 
-findings contains result.finding(_subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
+findings contains result.finding(review.subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
 	input.review.operation == "CREATE"
 	review.namespace_object
 	not placement.daemon
 	placement.mutated
 	advice := _advice
 }
-
-_subject := found if {
-	found := review.subject
-} else := ["Pod", object.get(input.review.object, ["metadata", "generateName"], "")]
 
 _advice := {"problem": problem, "fix": placement.annotation_fix} if {
 	problem := sprintf(

@@ -61,4 +61,4 @@ _fix(name, tally) := "Select every pod of each workload, or use an integer minAv
 	[field] := _fields(name)
 } else := sprintf("Use maxUnavailable: 1, or run %v pods in all.", [budget.fewest_pods(pdb.spec(name))])
 
-_fields(name) := [replicas.of(workload).field | some workload in pdb.members(name)]
+_fields(name) := [replicas.of(workload).field | some workload in pdb.members(name); pdb.runs(workload)]

@@ -33,6 +33,7 @@ findings contains result.finding(review.subject, pdb.field(name), problem, fix, 
 	name := input.review.object.metadata.name
 	tally := pdb.tally(name, "floor")
 	tally.healthy <= tally.needed
+	tally.needed > 0
 	unknown := pdb.uncounted(name)
 	unknown != set()
 	not budget.zero(pdb.spec(name))

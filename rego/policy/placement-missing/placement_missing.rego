@@ -8,6 +8,12 @@
 #   fix: Recreate the Pod.
 #   audit: [Pod]
 #   related: true
+#   example: |
+#     # In a cluster. `evenkeel check` mutates a Pod first, so it never lacks them there.
+#     apiVersion: v1
+#     kind: Pod
+#     metadata: {name: created-while-gatekeeper-was-down}
+#     spec: {tolerations: []}
 package policy.placement_missing
 
 import data.lib.placement

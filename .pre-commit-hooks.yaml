@@ -1,0 +1,8 @@
+- id: evenkeel
+  name: evenkeel check
+  description: Judge all the manifests together, since a PDB's verdict depends on files that did not change.
+  language: golang
+  entry: evenkeel check
+  args: [.]
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,29 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: default
+  labels: {evenkeel/spread: "true"}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: gets-spread
+  labels: {app.kubernetes.io/name: web}
+spec:
+  replicas: 3
+  template:
+    metadata: {labels: {app: web}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: nothing-to-spread-by
+  labels: {app.kubernetes.io/name: api}
+spec:
+  replicas: 3
+  template:
+    metadata: {labels: {run: api}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: gets-its-toleration}

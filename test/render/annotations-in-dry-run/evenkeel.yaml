@@ -1,0 +1,4 @@
+enforcement: dryrun
+operators: []
+spread: {zone: none, node: none}
+tolerations: []

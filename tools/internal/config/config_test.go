@@ -1,0 +1,80 @@
+package config
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"evenkeel/rego"
+	"evenkeel/tools/internal/policy"
+)
+
+func catalog(t testing.TB) *policy.Catalog {
+	t.Helper()
+	loaded, err := policy.Load(rego.Sources)
+	require.NoError(t, err)
+	return loaded
+}
+
+func TestOmittedKeysKeepTheirDefaults(t *testing.T) {
+	got, err := Parse("c.yaml", []byte("\ufeffspread:\r\n  zone: keep\r\npools: {gpu: {}}\r\ntolerations:\r\n"), catalog(t))
+	require.NoError(t, err)
+	want := Default()
+	want.Spread.Zone, want.Pools, want.Tolerations = Keep, map[string]Pool{"gpu": {}}, nil
+	assert.Equal(t, want, got)
+}
+
+func TestErrorsNameTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"spread:\n  zones: keep":                        `c.yaml:2: unknown key "zones"`,
+		"spread:\n  maxSkew: many":                      "c.yaml:2: ",
+		"spread:\n  maxSkew: 1.5":                       "c.yaml:2: ",
+		"spread:\n  labelKeys: [app, app]":              `c.yaml:2: spread.labelKeys.1: "app" is listed twice`,
+		"\napiVersion: evenkeel/v2":                     `c.yaml:2: apiVersion: "evenkeel/v2" is not one of evenkeel/v1`,
+		"operators:\n- rook\n- ceph":                    `c.yaml:3: operators.1: "ceph" is not one of cloudnative-pg, `,
+		"exemptNamespaces: [a*b]":                       "c.yaml:1: exemptNamespaces.0: ",
+		"tolerations:\n- {operator: Exists}":            "c.yaml:2: tolerations.0: a toleration needs a key",
+		"tolerations:\n- {key: a}\n- {key: a}":          `c.yaml:3: tolerations.1.key: "a" is listed twice`,
+		"tolerations: [{key: a, tolerationSeconds: 1}]": "needs effect: NoExecute",
+		"pools:\n  gpu:\n    nodeSelector: {a: b c}":    `c.yaml:3: pools.gpu.nodeSelector.a: "b c"`,
+		"kind: Config\n---\nkind: Config":               "c.yaml:2: the configuration is one YAML document",
+	} {
+		_, err := Parse("c.yaml", []byte(text), catalog(t))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestSchemaAgreesWithTheParser(t *testing.T) {
+	text, err := Schema(catalog(t))
+	require.NoError(t, err)
+	var schema jsonschema.Schema
+	require.NoError(t, json.Unmarshal(text, &schema))
+	resolved, err := schema.Resolve(nil)
+	require.NoError(t, err)
+	committed, err := os.ReadFile("../../../evenkeel.yaml")
+	require.NoError(t, err)
+	for config, valid := range map[string]bool{
+		string(committed): true, "{}": true, "rules: {pdb-missing: {action: deny}}": true,
+		"zone: keep": false, "rules: {pdb: {}}": false, "integrations: [flux]": false, "tolerations: [{key: a, effect: Never}]": false,
+	} {
+		var value any
+		require.NoError(t, yaml.Unmarshal([]byte(config), &value))
+		_, err := Parse("c.yaml", []byte(config), catalog(t))
+		assert.Equal(t, [2]bool{valid, valid}, [2]bool{resolved.Validate(value) == nil, err == nil}, config)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("rules: {pdb-missing: {action: deny}}\npools: {a: &p {tolerations: [{key: a}]}, b: *p}")
+	rules := catalog(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := Parse("c.yaml", []byte(text), rules); err != nil {
+			require.Regexp(t, `^c\.yaml:\d+: `, err.Error())
+		}
+	})
+}
