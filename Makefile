@@ -32,16 +32,16 @@ test: build
 	go test ./...
 
 lint:
-	go vet -tags e2e ./...
+	go vet -tags e2e,bench ./...
 	go tool opa check --strict rego
-	bin=$$(scripts/tool.sh lint golangci-lint=2.12.2 regal=0.39.0 shellcheck actionlint) && export PATH="$$bin:$$PATH" && \
+	bin=$$(scripts/tool.sh lint golangci-lint=2.12.2 regal=0.39.0 shellcheck) && export PATH="$$bin:$$PATH" && \
 		golangci-lint run && regal lint rego && shellcheck scripts/*.sh .ci/run
 
 e2e: build bin/gatekeeper
 	path=$$(scripts/kube-assets.sh $(KUBERNETES)) && PATH="$$path" go test -tags e2e -count=1 -timeout 40m -v ./test/e2e $(ARGS)
 
 bench: build bin/gatekeeper bin/gator
-	path=$$(scripts/kube-assets.sh) && PATH="$$path" go run ./test/bench -gator bin/gator \
+	path=$$(scripts/kube-assets.sh) && PATH="$$path" go run -tags bench ./test/bench -gator bin/gator \
 		-library '$(LIBRARY)' -kube-score '$(KUBE_SCORE)' -kube-linter '$(KUBE_LINTER)' $(ARGS)
 
 install: build

@@ -5,7 +5,7 @@ set -eu
 bundle=${1:-.}
 # shellcheck source=scripts/owned.sh
 . "$(dirname "$0")/owned.sh"
-kept=
+kept='' applied=''
 
 # Prints a line for each object in a folder that some Gatekeeper pod has yet to take in.
 behind() {
@@ -17,16 +17,17 @@ behind() {
 }
 
 apply() {
-	folder=$bundle/$1
-	rendered=$(kubectl kustomize "$folder")
+	rendered=$(kubectl kustomize "$bundle/$1")
 	[ -n "$rendered" ] || return 0
-	kubectl apply -k "$folder"
-	uids=$(kubectl get -k "$folder" --no-headers -o custom-columns=:metadata.uid)
-	kept="$kept $uids"
-	[ "$1" != sync ] || return 0
+	kubectl apply -k "$bundle/$1"
+	uids=$(kubectl get -k "$bundle/$1" --no-headers -o custom-columns=:metadata.uid)
+	kept="$kept $uids" applied="$applied $1 "
+}
 
+await() {
+	case "$applied" in *" $1 "*) ;; *) return 0 ;; esac
 	tries=0
-	until waiting=$(behind "$folder") && [ -z "$waiting" ]; do
+	until waiting=$(behind "$bundle/$1") && [ -z "$waiting" ]; do
 		tries=$((tries + 1))
 		if [ "$tries" -gt 240 ]; then
 			printf 'Gatekeeper has not taken in:\n%s\nRun "evenkeel doctor".\n' "$waiting" >&2
@@ -37,6 +38,7 @@ apply() {
 }
 
 apply templates
+await templates
 # A Constraint's kind is a CRD that Gatekeeper makes from its template.
 for name in $(kubectl get constrainttemplates -l evenkeel/owner=render --no-headers -o custom-columns=:metadata.name); do
 	kubectl wait --timeout=120s --for=jsonpath='{.status.created}'=true "constrainttemplate/$name" >/dev/null
@@ -47,4 +49,7 @@ apply mutations
 if [ -f "$bundle/sync/kustomization.yaml" ]; then
 	apply sync
 fi
+# An old mutator may conflict with its successor, so pruning comes before waiting.
 remove evenkeel/owner=render "$kept"
+await constraints
+await mutations

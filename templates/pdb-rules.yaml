@@ -527,11 +527,14 @@ spec:
 
           # METADATA
           # description: The workload has pods, or will have.
-          runs(workload) := (counts.floor + counts.lowest) > 0 if {
+          runs(workload) if not _idle(workload)
+
+          _idle(workload) if {
             counts := replicas.of(workload)
-          } else := false if {
-            inventory.get(workload).spec.suspend == true
-          } else := true
+            counts.floor + counts.lowest == 0
+          }
+
+          _idle(workload) if inventory.get(workload).spec.suspend == true
 
           # METADATA
           # description: The selected workloads whose pods the disruption controller cannot ask an owner's scale for.
@@ -684,13 +687,11 @@ spec:
 
           _template_labels("CronJob", workload) := _map(workload, ["spec", "jobTemplate", "spec", "template", "metadata", "labels"])
 
-          _template_labels("Job", workload) := object.union_n(array.concat(
-            [_map(workload, ["spec", "template", "metadata", "labels"])],
-            array.concat(named, indexed),
-          )) if {
+          _template_labels("Job", workload) := object.union_n([own, named, indexed]) if {
             job := inventory.get(workload)
-            named := [{"job-name": workload[1], "batch.kubernetes.io/job-name": workload[1]} | not job.spec.manualSelector]
-            indexed := [{"batch.kubernetes.io/job-completion-index": "?"} | job.spec.completionMode == "Indexed"]
+            own := _map(workload, ["spec", "template", "metadata", "labels"])
+            named := {key: workload[1] | not job.spec.manualSelector; some key in ["batch.kubernetes.io/job-name", "job-name"]}
+            indexed := {"batch.kubernetes.io/job-completion-index": "batch.kubernetes.io/job-completion-index" | job.spec.completionMode == "Indexed"}
           }
 
           # A workloadRef lends its template. If that object is unknown, the Rollout's selector says the least.
@@ -1037,6 +1038,8 @@ spec:
 
           _misses(selector, labels) if object.subset(labels, selector.matchLabels) == false
 
+          _misses(selector, _) if type_name(selector.matchLabels) in {"array", "boolean", "number", "string"}
+
           _misses(selector, labels) if {
             some requirement in selector.matchExpressions
             not _satisfies(requirement.operator, requirement, labels)
@@ -1054,7 +1057,7 @@ spec:
 
           # METADATA
           # description: The label keys that the selector reads.
-          keys(selector) := {key | some key, _ in selector.matchLabels} | {item.key | some item in selector.matchExpressions}
+          keys(selector) := {requirement.key | some requirement in _requirements(selector)}
 
           # METADATA
           # description: A selector for what both selectors select.
@@ -1196,19 +1199,12 @@ spec:
           # Only the members that carry the rival's anchor, or a PDB over the whole namespace costs members times rivals.
           _workloads(name, rival) := concern.workloads if {
             input.review.kind.kind != "PodDisruptionBudget"
-          } else := {workload | some value in values; some workload in _members_with[key][value]} if {
+          } else := union({_members_with(key, value) | some value in values}) if {
             [key, values] := search.anchor(pdb.spec(rival).selector, rival)
           } else := pdb.members(name)
 
-          _members_with := {key: by_value |
-            some key in {name | some labels in _member_labels; some name, _ in labels}
-            by_value := {value: workloads |
-              some value in {labels[key] | some labels in _member_labels}
-              workloads := _carrying(key, value)
-            }
-          }
-
-          _carrying(key, value) := [workload | _member_labels[workload][key] == value]
+          # OPA indexes this comprehension by key and value.
+          _members_with(key, value) := {workload | _member_labels[workload][key] == value}
 
           _member_labels := {workload: pods.labels(workload) | some workload in pdb.members(input.review.object.metadata.name)}
 
@@ -1230,9 +1226,8 @@ spec:
           import data.lib.search
           import data.lib.selector
 
-          findings contains result.finding(review.subject, "spec.selector", advice.problem, advice.fix, {}) if {
+          findings contains result.finding(review.subject, "spec.selector", _advice.problem, _advice.fix, {}) if {
             count([workload | some workload in pdb.members(input.review.object.metadata.name)]) == 0
-            advice := _advice
           }
 
           _advice := {
@@ -1470,8 +1465,8 @@ spec:
             key := _key
             value := object.get(input.review.object.spec.selector.matchLabels, key, null)
             values := [other | other := stored[_].spec.selector.matchLabels[key]]
-            own := [1 | stored[input.review.name].spec.selector.matchLabels[key] = value]
-            [count(values), [1 | values[_] = value]] != [count(stored), own]
+            own := [1 | stored[input.review.name].spec.selector.matchLabels[key] == value]
+            [count(values), [1 | values[_] == value]] != [count(stored), own]
           }
 
           _may_be_unscalable if {
@@ -1500,7 +1495,9 @@ spec:
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
             some id in _candidates
-            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
+            input.review.kind.kind in input.parameters.rules[id][review.phase]
+
+            # regal ignore:non-loop-expression
             not review.deleting
             name := replace(id, "-", "_")
             some finding in policy[name].findings

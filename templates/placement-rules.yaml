@@ -466,6 +466,8 @@ spec:
 
           _misses(selector, labels) if object.subset(labels, selector.matchLabels) == false
 
+          _misses(selector, _) if type_name(selector.matchLabels) in {"array", "boolean", "number", "string"}
+
           _misses(selector, labels) if {
             some requirement in selector.matchExpressions
             not _satisfies(requirement.operator, requirement, labels)
@@ -483,7 +485,7 @@ spec:
 
           # METADATA
           # description: The label keys that the selector reads.
-          keys(selector) := {key | some key, _ in selector.matchLabels} | {item.key | some item in selector.matchExpressions}
+          keys(selector) := {requirement.key | some requirement in _requirements(selector)}
 
           # METADATA
           # description: A selector for what both selectors select.
@@ -529,12 +531,11 @@ spec:
           import data.lib.result
           import data.lib.review
 
-          findings contains result.finding(review.subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
+          findings contains result.finding(review.subject, "spec.nodeSelector", _advice.problem, _advice.fix, {}) if {
             input.review.operation == "CREATE"
             review.namespace_object
             not placement.daemon
             placement.mutated
-            advice := _advice
           }
 
           _advice := {"problem": problem, "fix": placement.annotation_fix} if {
@@ -602,7 +603,9 @@ spec:
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
             some id in _candidates
-            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
+            input.review.kind.kind in input.parameters.rules[id][review.phase]
+
+            # regal ignore:non-loop-expression
             not review.deleting
             name := replace(id, "-", "_")
             some finding in policy[name].findings

@@ -441,13 +441,11 @@ spec:
 
           _template_labels("CronJob", workload) := _map(workload, ["spec", "jobTemplate", "spec", "template", "metadata", "labels"])
 
-          _template_labels("Job", workload) := object.union_n(array.concat(
-            [_map(workload, ["spec", "template", "metadata", "labels"])],
-            array.concat(named, indexed),
-          )) if {
+          _template_labels("Job", workload) := object.union_n([own, named, indexed]) if {
             job := inventory.get(workload)
-            named := [{"job-name": workload[1], "batch.kubernetes.io/job-name": workload[1]} | not job.spec.manualSelector]
-            indexed := [{"batch.kubernetes.io/job-completion-index": "?"} | job.spec.completionMode == "Indexed"]
+            own := _map(workload, ["spec", "template", "metadata", "labels"])
+            named := {key: workload[1] | not job.spec.manualSelector; some key in ["batch.kubernetes.io/job-name", "job-name"]}
+            indexed := {"batch.kubernetes.io/job-completion-index": "batch.kubernetes.io/job-completion-index" | job.spec.completionMode == "Indexed"}
           }
 
           # A workloadRef lends its template. If that object is unknown, the Rollout's selector says the least.
@@ -696,6 +694,8 @@ spec:
 
           _misses(selector, labels) if object.subset(labels, selector.matchLabels) == false
 
+          _misses(selector, _) if type_name(selector.matchLabels) in {"array", "boolean", "number", "string"}
+
           _misses(selector, labels) if {
             some requirement in selector.matchExpressions
             not _satisfies(requirement.operator, requirement, labels)
@@ -713,7 +713,7 @@ spec:
 
           # METADATA
           # description: The label keys that the selector reads.
-          keys(selector) := {key | some key, _ in selector.matchLabels} | {item.key | some item in selector.matchExpressions}
+          keys(selector) := {requirement.key | some requirement in _requirements(selector)}
 
           # METADATA
           # description: A selector for what both selectors select.
@@ -796,8 +796,9 @@ spec:
           import data.lib.spread
 
           findings contains result.finding(review.subject, spread.field(index), problem, fix, extra) if {
-            some index, constraint in spread.constraints
+            spread.constraints != []
             spread.labels
+            some index, constraint in spread.constraints
             flaw := _flaw(constraint)
             not _injected(constraint)
 
@@ -831,8 +832,9 @@ spec:
           import data.lib.spread
 
           findings contains result.finding(review.subject, spread.field(index), problem, fix, {"affects": {problem}}) if {
-            some [index, flaw, fix] in _flaws
+            spread.constraints != []
             spread.labels
+            some [index, flaw, fix] in _flaws
             not _replaced(index)
 
             key := object.get(spread.constraints[index], "topologyKey", "no key")
@@ -983,7 +985,9 @@ spec:
           # entrypoint: true
           violation contains result.violation(id, finding, exempt) if {
             some id in _candidates
-            input.parameters.rules[id][review.phase][_] == input.review.kind.kind
+            input.review.kind.kind in input.parameters.rules[id][review.phase]
+
+            # regal ignore:non-loop-expression
             not review.deleting
             name := replace(id, "-", "_")
             some finding in policy[name].findings

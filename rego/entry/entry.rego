@@ -31,7 +31,9 @@ import data.screens
 # entrypoint: true
 violation contains result.violation(id, finding, exempt) if {
 	some id in _candidates
-	input.parameters.rules[id][review.phase][_] == input.review.kind.kind
+	input.review.kind.kind in input.parameters.rules[id][review.phase]
+
+	# regal ignore:non-loop-expression
 	not review.deleting
 	name := replace(id, "-", "_")
 	some finding in policy[name].findings

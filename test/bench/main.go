@@ -1,3 +1,5 @@
+//go:build bench
+
 // Command bench measures Evenkeel beside its peers, and prints Markdown tables. Run it with `make bench`.
 package main
 

@@ -94,7 +94,7 @@ func TestDoctorCatchesEachFault(t *testing.T) {
 		"a node has no zone": func(t *testing.T) []string {
 			t.Helper()
 			zoneless(t)
-			return []string{"1 of 13 nodes lack topology.kubernetes.io/zone", "spread.zone: none"}
+			return []string{"1 of 29 nodes lack topology.kubernetes.io/zone", "spread.zone: none"}
 		},
 		"an annotation has no mutators": func(t *testing.T) []string {
 			t.Helper()

@@ -17,8 +17,21 @@ import (
 
 var kube *cluster.Cluster
 
-// The general nodes lie in zones of 6, 1 and 1. The uneven ones are tainted, and one is far roomier than the rest.
-const uneven = "test/uneven"
+// The general nodes lie in zones of 6, 1 and 1. Two further groups are tainted, so that only their tests use them.
+const (
+	groupLabel = "test/group"
+	// unevenZones has zones of 8, 4 and 4 nodes, the first with far roomier ones.
+	unevenZones = "zones"
+	// unevenNodes has four nodes, one of them far roomier.
+	unevenNodes = "nodes"
+)
+
+func grouped(group string, index int, zone rune, roomy bool) *corev1.Node {
+	node := cluster.Node(fmt.Sprint(group, "-", index), string(zone), map[bool]int64{true: 256, false: 2}[roomy])
+	node.Labels[groupLabel] = group
+	node.Spec.Taints = []corev1.Taint{{Key: groupLabel, Effect: corev1.TaintEffectNoSchedule}}
+	return node
+}
 
 func TestMain(m *testing.M) {
 	if err := run(m); err != nil {
@@ -37,11 +50,11 @@ func run(m *testing.M) (err error) {
 	for i, zone := range "aaaaaabc" {
 		nodes = append(nodes, cluster.Node(fmt.Sprintf("node-%d", i), string(zone), 64))
 	}
-	for i, cpus := range []int64{256, 2, 2, 2} {
-		node := cluster.Node(fmt.Sprintf("uneven-%d", i), "a", cpus)
-		node.Labels[uneven] = "true"
-		node.Spec.Taints = []corev1.Taint{{Key: uneven, Effect: corev1.TaintEffectNoSchedule}}
-		nodes = append(nodes, node)
+	for i, zone := range "aaaaaaaabbbbcccc" {
+		nodes = append(nodes, grouped(unevenZones, i, zone, zone == 'a'))
+	}
+	for i := range 4 {
+		nodes = append(nodes, grouped(unevenNodes, i, 'a', i == 0))
 	}
 	for _, node := range nodes {
 		if err := kube.Create(ctx, node); err != nil {

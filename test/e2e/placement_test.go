@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,34 +34,58 @@ func countBy(t *testing.T, pods []corev1.Pod, nodeLabel string) map[string]int {
 	return counts
 }
 
+var evenly = map[string]int{"a": 4, "b": 4, "c": 4}
+
+// landing runs a labelled Deployment on a group of nodes, and counts its pods by a node label.
+func landing(t *testing.T, ns, group string, replicas int32, nodeLabel string) map[string]int {
+	t.Helper()
+	deployment := gen.Deployment(ns, "web", replicas, web)
+	if pod := &deployment.Spec.Template.Spec; group != "" {
+		pod.NodeSelector, pod.Tolerations = gen.Labels{groupLabel: group}, []corev1.Toleration{{Key: groupLabel, Operator: "Exists"}}
+		pod.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("600m"), "memory": resource.MustParse("2Gi")}
+	}
+	warnings := passes(t, deployment)
+	assert.Equal(t, strings.HasPrefix(ns, "control-"), warnings != "", "only what gets no spread is reported as lacking it")
+	counts := countBy(t, running(t, ns, int(replicas)), nodeLabel)
+	require.NoError(t, kube.Delete(ctx, deployment))
+	running(t, ns, 0)
+	return counts
+}
+
 func TestSpread(t *testing.T) {
+	assert.NotEqual(t, evenly, landing(t, namespace(t, "control-zones", nil), unevenZones, 12, corev1.LabelTopologyZone))
 	for _, target := range []string{"workloads", "pods"} {
 		t.Run(target, func(t *testing.T) {
-			install(t, "spread: {target: "+target+"}")
-			zones := namespace(t, "zones-"+target, optIn)
-			assert.Empty(t, passes(t, gen.Deployment(zones, "web", 12, web)), "it is not reported as lacking spread")
-			assert.Equal(t, map[string]int{"a": 4, "b": 4, "c": 4}, countBy(t, running(t, zones, 12), corev1.LabelTopologyZone))
-
-			nodes := namespace(t, "nodes-"+target, optIn)
-			deployment := gen.Deployment(nodes, "web", 4, web)
-			pod := &deployment.Spec.Template.Spec
-			pod.NodeSelector, pod.Tolerations = gen.Labels{uneven: "true"}, []corev1.Toleration{{Key: uneven, Operator: "Exists"}}
-			pod.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("300m")}
-			create(t, deployment)
-			assert.Equal(t, map[string]int{"uneven-0": 1, "uneven-1": 1, "uneven-2": 1, "uneven-3": 1}, countBy(t, running(t, nodes, 4), corev1.LabelHostname))
+			if target == "pods" {
+				install(t, "spread: {target: pods}")
+			}
+			ns := namespace(t, "spread-"+target, optIn)
+			assert.Equal(t, evenly, landing(t, ns, unevenZones, 12, corev1.LabelTopologyZone))
+			assert.Equal(t, []int{1, 1, 1, 1}, slices.Collect(maps.Values(landing(t, ns, unevenNodes, 4, corev1.LabelHostname))))
 		})
 	}
 }
 
-func TestHardAndSoftZoneEntriesStillSpread(t *testing.T) {
+// Four pods on a zone's only node is just what the node entry weighs against. docs/mutations.md has this table.
+func TestZonesWithFewerNodesThanPods(t *testing.T) {
+	ns := namespace(t, "small-zones", optIn)
+	assert.Equal(t, map[string]int{"a": 6, "b": 3, "c": 3}, landing(t, ns, "", 12, corev1.LabelTopologyZone))
+	for _, setting := range []string{"node: none", "whenUnsatisfiable: DoNotSchedule"} {
+		install(t, "spread: {"+setting+"}")
+		assert.Equal(t, evenly, landing(t, ns, "", 12, corev1.LabelTopologyZone), setting)
+	}
+}
+
+// The hard entry alone would give 4, 4 and 4.
+func TestSecondZoneEntryIsAcceptedAndNeverBinds(t *testing.T) {
 	ns := namespace(t, "two-entries", optIn)
 	deployment := gen.Deployment(ns, "web", 12, web)
 	for _, when := range []corev1.UnsatisfiableConstraintAction{corev1.DoNotSchedule, corev1.ScheduleAnyway} {
 		deployment.Spec.Template.Spec.TopologySpreadConstraints = append(deployment.Spec.Template.Spec.TopologySpreadConstraints,
-			corev1.TopologySpreadConstraint{MaxSkew: 2, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: when, LabelSelector: gen.Match(web)})
+			corev1.TopologySpreadConstraint{MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: when, LabelSelector: gen.Match(web)})
 	}
 	create(t, deployment)
-	assert.Equal(t, map[string]int{"a": 4, "b": 4, "c": 4}, countBy(t, running(t, ns, 12), corev1.LabelTopologyZone))
+	assert.Equal(t, map[string]int{"a": 6, "b": 3, "c": 3}, countBy(t, running(t, ns, 12), corev1.LabelTopologyZone))
 }
 
 func TestPoolPlacesPodsButNotDaemons(t *testing.T) {

@@ -34,11 +34,14 @@ members(name) := search.workloads(spec(name).selector, name)
 
 # METADATA
 # description: The workload has pods, or will have.
-runs(workload) := (counts.floor + counts.lowest) > 0 if {
+runs(workload) if not _idle(workload)
+
+_idle(workload) if {
 	counts := replicas.of(workload)
-} else := false if {
-	inventory.get(workload).spec.suspend == true
-} else := true
+	counts.floor + counts.lowest == 0
+}
+
+_idle(workload) if inventory.get(workload).spec.suspend == true
 
 # METADATA
 # description: The selected workloads whose pods the disruption controller cannot ask an owner's scale for.

@@ -69,13 +69,11 @@ _template_labels("Pod", workload) := _map(workload, ["metadata", "labels"])
 
 _template_labels("CronJob", workload) := _map(workload, ["spec", "jobTemplate", "spec", "template", "metadata", "labels"])
 
-_template_labels("Job", workload) := object.union_n(array.concat(
-	[_map(workload, ["spec", "template", "metadata", "labels"])],
-	array.concat(named, indexed),
-)) if {
+_template_labels("Job", workload) := object.union_n([own, named, indexed]) if {
 	job := inventory.get(workload)
-	named := [{"job-name": workload[1], "batch.kubernetes.io/job-name": workload[1]} | not job.spec.manualSelector]
-	indexed := [{"batch.kubernetes.io/job-completion-index": "?"} | job.spec.completionMode == "Indexed"]
+	own := _map(workload, ["spec", "template", "metadata", "labels"])
+	named := {key: workload[1] | not job.spec.manualSelector; some key in ["batch.kubernetes.io/job-name", "job-name"]}
+	indexed := {"batch.kubernetes.io/job-completion-index": "batch.kubernetes.io/job-completion-index" | job.spec.completionMode == "Indexed"}
 }
 
 # A workloadRef lends its template. If that object is unknown, the Rollout's selector says the least.

@@ -12,6 +12,8 @@ matches(selector, labels) if {
 
 _misses(selector, labels) if object.subset(labels, selector.matchLabels) == false
 
+_misses(selector, _) if type_name(selector.matchLabels) in {"array", "boolean", "number", "string"}
+
 _misses(selector, labels) if {
 	some requirement in selector.matchExpressions
 	not _satisfies(requirement.operator, requirement, labels)
@@ -29,7 +31,7 @@ _satisfies_in(requirement, labels) if labels[requirement.key] in requirement.val
 
 # METADATA
 # description: The label keys that the selector reads.
-keys(selector) := {key | some key, _ in selector.matchLabels} | {item.key | some item in selector.matchExpressions}
+keys(selector) := {requirement.key | some requirement in _requirements(selector)}
 
 # METADATA
 # description: A selector for what both selectors select.

@@ -28,12 +28,11 @@ import data.lib.placement
 import data.lib.result
 import data.lib.review
 
-findings contains result.finding(review.subject, "spec.nodeSelector", advice.problem, advice.fix, {}) if {
+findings contains result.finding(review.subject, "spec.nodeSelector", _advice.problem, _advice.fix, {}) if {
 	input.review.operation == "CREATE"
 	review.namespace_object
 	not placement.daemon
 	placement.mutated
-	advice := _advice
 }
 
 _advice := {"problem": problem, "fix": placement.annotation_fix} if {

@@ -64,19 +64,12 @@ _rivals(name) := search.rivals(pdb.spec(name).selector, name) - {name} if {
 # Only the members that carry the rival's anchor, or a PDB over the whole namespace costs members times rivals.
 _workloads(name, rival) := concern.workloads if {
 	input.review.kind.kind != "PodDisruptionBudget"
-} else := {workload | some value in values; some workload in _members_with[key][value]} if {
+} else := union({_members_with(key, value) | some value in values}) if {
 	[key, values] := search.anchor(pdb.spec(rival).selector, rival)
 } else := pdb.members(name)
 
-_members_with := {key: by_value |
-	some key in {name | some labels in _member_labels; some name, _ in labels}
-	by_value := {value: workloads |
-		some value in {labels[key] | some labels in _member_labels}
-		workloads := _carrying(key, value)
-	}
-}
-
-_carrying(key, value) := [workload | _member_labels[workload][key] == value]
+# OPA indexes this comprehension by key and value.
+_members_with(key, value) := {workload | _member_labels[workload][key] == value}
 
 _member_labels := {workload: pods.labels(workload) | some workload in pdb.members(input.review.object.metadata.name)}
 

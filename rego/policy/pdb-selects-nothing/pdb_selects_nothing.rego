@@ -24,9 +24,8 @@ import data.lib.review
 import data.lib.search
 import data.lib.selector
 
-findings contains result.finding(review.subject, "spec.selector", advice.problem, advice.fix, {}) if {
+findings contains result.finding(review.subject, "spec.selector", _advice.problem, _advice.fix, {}) if {
 	count([workload | some workload in pdb.members(input.review.object.metadata.name)]) == 0
-	advice := _advice
 }
 
 _advice := {

@@ -30,8 +30,9 @@ import data.lib.selector
 import data.lib.spread
 
 findings contains result.finding(review.subject, spread.field(index), problem, fix, extra) if {
-	some index, constraint in spread.constraints
+	spread.constraints != []
 	spread.labels
+	some index, constraint in spread.constraints
 	flaw := _flaw(constraint)
 	not _injected(constraint)
 

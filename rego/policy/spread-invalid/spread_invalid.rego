@@ -32,8 +32,9 @@ import data.lib.selector
 import data.lib.spread
 
 findings contains result.finding(review.subject, spread.field(index), problem, fix, {"affects": {problem}}) if {
-	some [index, flaw, fix] in _flaws
+	spread.constraints != []
 	spread.labels
+	some [index, flaw, fix] in _flaws
 	not _replaced(index)
 
 	key := object.get(spread.constraints[index], "topologyKey", "no key")

@@ -133,8 +133,8 @@ _overlaps if {
 	key := _key
 	value := object.get(input.review.object.spec.selector.matchLabels, key, null)
 	values := [other | other := stored[_].spec.selector.matchLabels[key]]
-	own := [1 | stored[input.review.name].spec.selector.matchLabels[key] = value]
-	[count(values), [1 | values[_] = value]] != [count(stored), own]
+	own := [1 | stored[input.review.name].spec.selector.matchLabels[key] == value]
+	[count(values), [1 | values[_] == value]] != [count(stored), own]
 }
 
 _may_be_unscalable if {
