@@ -16,8 +16,11 @@ import (
 
 const gatekeeperNamespace, gatekeeperPod = "gatekeeper-system", "gatekeeper"
 
-// UnguardedPrefix starts the names of the namespaces that may carry the label UnguardedLabel, which the webhooks skip.
-const UnguardedPrefix, UnguardedLabel = "unguarded-", "admission.gatekeeper.sh/ignore"
+// The webhooks skip a namespace that has this label, and only one with this prefix may have it.
+const (
+	UnguardedLabel  = "admission.gatekeeper.sh/ignore"
+	UnguardedPrefix = "unguarded-"
+)
 
 // installGatekeeper applies the CRDs, Namespace and webhooks of Gatekeeper's own manifest.
 func (c *Cluster) installGatekeeper(ctx context.Context) error {

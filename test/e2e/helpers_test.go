@@ -149,9 +149,9 @@ func mustMake(t *testing.T, args ...string) {
 }
 
 // install puts a configuration in force for the length of the test.
-func install(t *testing.T, config string, args ...string) string {
+func install(t *testing.T, config string) string {
 	t.Helper()
-	folder := render(t, config, args...)
+	folder := render(t, config)
 	t.Cleanup(func() { mustMake(t, "install") })
 	mustMake(t, "install", "BUNDLE="+folder)
 	return folder

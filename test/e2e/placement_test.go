@@ -42,11 +42,12 @@ func landing(t *testing.T, ns, group string, replicas int32, nodeLabel string) m
 	deployment := gen.Deployment(ns, "web", replicas, web)
 	if pod := &deployment.Spec.Template.Spec; group != "" {
 		pod.NodeSelector, pod.Tolerations = gen.Labels{groupLabel: group}, []corev1.Toleration{{Key: groupLabel, Operator: "Exists"}}
-		pod.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("600m"), "memory": resource.MustParse("2Gi")}
+		pod.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("300m"), "memory": resource.MustParse("1Gi")}
 	}
 	warnings := passes(t, deployment)
 	assert.Equal(t, strings.HasPrefix(ns, "control-"), warnings != "", "only what gets no spread is reported as lacking it")
 	counts := countBy(t, running(t, ns, int(replicas)), nodeLabel)
+	t.Log(ns, counts)
 	require.NoError(t, kube.Delete(ctx, deployment))
 	running(t, ns, 0)
 	return counts

@@ -40,7 +40,7 @@ func Parse(file string, text []byte, catalog *policy.Catalog) (*Config, error) {
 	}
 	documents, err := yamlnode.Parse(text)
 	if err != nil {
-		return nil, yamlnode.Locate(file, 1, err)
+		return nil, yamlnode.Explain(file, 1, text, err)
 	}
 	config := Default()
 	if len(documents) == 0 {

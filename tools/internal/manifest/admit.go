@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 
+	"evenkeel/tools/internal/yamlnode"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -16,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -84,7 +87,9 @@ func (r *Reader) admit(object *Object) error {
 	case object.GetName() == "":
 		return object.Errorf("metadata", "metadata.name is missing")
 	case strings.Contains(object.GetName()+object.GetNamespace(), "{{"):
-		return object.Errorf("metadata.name", "this looks like %s", unrendered)
+		return object.Errorf("metadata.name", "this looks like %s", yamlnode.Unrendered)
+	case object.GetNamespace() != "" && len(validation.IsDNS1123Label(object.GetNamespace())) > 0:
+		return object.Errorf("metadata.namespace", "%q is not a valid namespace name", object.GetNamespace())
 	case kind == "Namespace":
 		object.SetNamespace("")
 		labels := map[string]string{corev1.LabelMetadataName: object.GetName()}

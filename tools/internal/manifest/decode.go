@@ -20,7 +20,7 @@ func (r *Reader) decode(document *Document) ([]*Object, error) {
 	}
 	objects, err := r.collect(document, top(root), nil, "", "")
 	if err != nil {
-		return nil, document.explain(err)
+		return nil, yamlnode.Locate(document.File, document.Line, err)
 	}
 	for _, object := range objects {
 		if err := r.admit(object); err != nil {
@@ -85,7 +85,8 @@ func identify(node *yaml.Node, apiVersion, kind string) (gvk schema.GroupVersion
 		return gvk, false, yamlnode.Errorf(node, "this object has no kind")
 	case apiVersion == "" || kind == "" || !hasMetadata:
 		return schema.GroupVersionKind{}, false, nil
-	case strings.Contains(apiVersion, ".") && !(judged && strings.HasPrefix(model.versions[0], gvk.Group+"/")):
+	case strings.Contains(apiVersion, ".") && (!judged || !strings.HasPrefix(model.versions[0], gvk.Group+"/")):
+		// Another project's kind, even if it shares a name with one of ours.
 		return gvk, false, nil
 	}
 	for name, model := range models {
@@ -93,7 +94,15 @@ func identify(node *yaml.Node, apiVersion, kind string) (gvk schema.GroupVersion
 			return gvk, false, yamlnode.Errorf(node, "Kubernetes has no %s %s; did you mean %s %s?", apiVersion, kind, model.versions[0], name)
 		}
 	}
+	if others, closed := otherKinds[gvk.Group]; closed && !slices.Contains(others, kind) {
+		return gvk, false, yamlnode.Errorf(node, "Kubernetes has no %s %s", apiVersion, kind)
+	}
 	return gvk, false, nil
+}
+
+// otherKinds completes the groups that are mostly ours, so that a misspelt kind in them is not skipped.
+var otherKinds = map[string][]string{
+	"apps": {"ControllerRevision"}, "autoscaling": {"Scale"}, "batch": nil, "policy": {"Eviction", "PodSecurityPolicy"},
 }
 
 func singleObject(node *yaml.Node) error {

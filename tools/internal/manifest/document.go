@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
 	"unicode/utf8"
 
@@ -105,8 +104,11 @@ func (d *Document) Parse() (*yaml.Node, error) {
 	if err == nil && root != nil {
 		root, err = yamlnode.Plain(root)
 	}
-	if err != nil {
-		return nil, d.explain(err)
+	switch {
+	case err != nil && d.JSON:
+		return nil, yamlnode.Locate(d.File, d.Line, err)
+	case err != nil:
+		return nil, yamlnode.Explain(d.File, d.Line, d.Text, err)
 	}
 	return root, nil
 }
@@ -141,16 +143,3 @@ func (d *Document) tree() (*yaml.Node, error) {
 func (d *Document) lineOf(offset int) int {
 	return 1 + bytes.Count(d.Text[:max(offset, 0)], []byte("\n"))
 }
-
-// A template action that starts a line or a value. One inside a string is somebody's data.
-var templateAction = regexp.MustCompile(`(?m)^[ \t]*(?:- )?(?:[^\s#'"]+: +)?\{\{`)
-
-func (d *Document) explain(err error) error {
-	located := yamlnode.Locate(d.File, d.Line, err)
-	if at := templateAction.FindIndex(d.Text); at != nil && !d.JSON {
-		located.Cause += fmt.Sprintf("; line %d looks like %s", d.Line-1+d.lineOf(at[1]), unrendered)
-	}
-	return located
-}
-
-const unrendered = "an unrendered template: check the output of `helm template` instead"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -49,7 +50,7 @@ func (o *Object) Locate(field string) (file string, line int) {
 	if err != nil {
 		return source.Document.File, source.Document.Line
 	}
-	path := append(source.Path[:len(source.Path):len(source.Path)], strings.Split(field, ".")...)
+	path := slices.Concat(source.Path, strings.Split(field, "."))
 	return source.Document.File, source.Document.Line - 1 + yamlnode.Line(root, path)
 }
 

@@ -116,6 +116,10 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		`:14: aliases expand the document past`:                                                       aliasBomb(),
 		`:10: nested deeper than the limit`:                                                           deployment + "x: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		`:10: this document is larger than the`:                                                       deployment + "---\n#" + strings.Repeat("x", MaxDocumentBytes),
+		`:1: Kubernetes has no apps/v1 Deploymnet`:                                                    change("Deployment", "Deploymnet"),
+		`:5: Deployment Shop/web: "Shop" is not a valid namespace`:                                    change("name: web", "name: web\n  namespace: Shop"),
+		`:9: Deployment web: spec.template.metadata.labels: Invalid value: "web."`:                    change("{app: web}", "{app: web.}"),
+		`:4: found character that cannot start any token; line 4 is indented with a tab`:              change("  name", "\tname"),
 	} {
 		_, err := read(text)
 		assert.ErrorContains(t, err, "<stdin>"+want)

@@ -19,6 +19,11 @@ func validate(object *Object, typed any) error {
 			return object.Errorf("spec."+name, "spec.%s: must not be negative", name)
 		}
 	}
+	// A label that only looks like the one in a selector would hide the workload from its PDB.
+	labels, _, _ := unstructured.NestedStringMap(object.Object.Object, "spec", "template", "metadata", "labels")
+	if problems := metavalidation.ValidateLabels(labels, field.NewPath("spec", "template", "metadata", "labels")); len(problems) > 0 {
+		return object.Errorf("spec.template.metadata.labels", "%v", problems[0])
+	}
 	switch typed := typed.(type) {
 	case *policyv1.PodDisruptionBudget:
 		return validateBudget(object, typed.Spec)
