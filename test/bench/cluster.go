@@ -6,9 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,15 +20,13 @@ import (
 	"evenkeel/test/gen"
 )
 
-// onCluster gives each measurement a cluster of its own. Its programs share the machine with this one.
-func onCluster(ctx context.Context, _ string) {
-	header("On a real cluster", "Result")
-	for _, measure := range []func(context.Context, *cluster.Cluster){webhookLoad, syncLatency, auditTime} {
-		func() {
-			kube := must(cluster.Start(ctx, "."))
-			defer kube.Stop()
-			measure(ctx, kube)
-		}()
+// onCluster gives a measurement a cluster of its own, whose programs share the machine with this one.
+func onCluster(measure func(context.Context, *cluster.Cluster)) func(context.Context, string) {
+	return func(ctx context.Context, _ string) {
+		header("On a real cluster", "Result")
+		kube := must(cluster.Start(ctx, "."))
+		defer kube.Stop()
+		measure(ctx, kube)
 	}
 }
 
@@ -44,19 +40,29 @@ func until(ctx context.Context, done func() bool) {
 	ensure(wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 10*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }))
 }
 
-// webhookLoad sends only writes that must be denied or mutated, so a request that fails open shows.
+const namespaces, apps, writers, each = 43, 100, 20, 100
+
 func webhookLoad(ctx context.Context, kube *cluster.Cluster) {
-	const namespaces, apps, writers, each = 43, 100, 20, 100
 	kube.StopControllers()
 	fleet := gen.Fleet(namespaces, apps, gen.Plain)
 	createAll(ctx, kube, fleet)
 	must(kube.Make(ctx, "install"))
-	ensure(kube.StartGatekeeper(ctx, 0))
+	defer os.Unsetenv("GOMEMLIMIT")
+	for _, limit := range []string{"off", "440MiB"} {
+		ensure(os.Setenv("GOMEMLIMIT", limit))
+		ensure(kube.StartGatekeeper(ctx, 0))
+		idle := peakMiB(kube.Gatekeeper.PID())
+		times, failedOpen := load(ctx, kube)
+		row(fmt.Sprintf("%d writers, %d synced objects, GOMEMLIMIT %s", writers, len(fleet)-namespaces, limit),
+			fmt.Sprintf("%d of %d writes failed open; %s; Gatekeeper's peak %d MiB, %d before any write",
+				failedOpen, len(times), times, peakMiB(kube.Gatekeeper.PID()), idle))
+	}
+}
 
+// load sends only writes that must be denied or mutated, so a request that fails open shows.
+func load(ctx context.Context, kube *cluster.Cluster) (times samples, failedOpen int) {
 	var mutex sync.Mutex
 	var group sync.WaitGroup
-	var times samples
-	failedOpen := 0
 	for writer := range writers {
 		group.Go(func() {
 			for i := range each {
@@ -72,10 +78,7 @@ func webhookLoad(ctx context.Context, kube *cluster.Cluster) {
 		})
 	}
 	group.Wait()
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", kube.Gatekeeper.PID())))
-	peak := must(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1])))
-	row(fmt.Sprintf("%d writers, %d synced objects", writers, len(fleet)-namespaces),
-		fmt.Sprintf("%d of %d writes failed open; %s; Gatekeeper's peak %d MiB", failedOpen, len(times), times, peak>>10))
+	return times, failedOpen
 }
 
 func guardedWrite(ctx context.Context, kube *cluster.Cluster, namespace string, i int) (enforced bool) {

@@ -33,7 +33,8 @@ func main() {
 		run  func(ctx context.Context, scratch string)
 	}{
 		{"admission", admission}, {"other-reviews", otherReviews},
-		{"check", check}, {"scaling", scaling}, {"commands", commands}, {"cluster", onCluster},
+		{"check", check}, {"scaling", scaling}, {"commands", commands},
+		{"webhook", onCluster(webhookLoad)}, {"sync", onCluster(syncLatency)}, {"audit", onCluster(auditTime)},
 	} {
 		if regexp.MustCompile(*only).MatchString(section.name) {
 			fmt.Printf("\n## %s\n", section.name)

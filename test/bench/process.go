@@ -10,9 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
-	"syscall"
+	"strconv"
 	"time"
 
 	"evenkeel/test/gen"
@@ -38,26 +38,47 @@ func run(ctx context.Context, commands ...[]string) []cost {
 			command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 			command.Stderr = &stderr
 			var err error
-			elapsed := timed(func() { err = command.Run() })
-			if command.ProcessState == nil || command.ProcessState.ExitCode() > 1 {
+			elapsed := timed(func() {
+				ensure(command.Start())
+				if round == 0 {
+					costs[i].mib = watchMemory(command.Process.Pid)
+				}
+				err = command.Wait()
+			})
+			if code := command.ProcessState.ExitCode(); code != 0 && code != 1 {
 				log.Panicf("%v: %v\n%s", argv, err, &stderr)
 			}
 			times[i], spent[i] = append(times[i], elapsed), spent[i]+elapsed
-			costs[i] = cost{times[i].median(), max(costs[i].mib, peakMiB(command.ProcessState))}
+			costs[i].time = times[i].median()
 		}
 	}
 	return costs
 }
 
-func peakMiB(state *os.ProcessState) int64 {
-	usage, _ := state.SysUsage().(*syscall.Rusage)
-	if runtime.GOOS == "darwin" {
-		return usage.Maxrss >> 20
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+// peakMiB returns the most memory that a process has held, or 0 once it has exited.
+// The figure that wait reports would not do: it starts from the parent's.
+func peakMiB(pid int) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if found := highWaterMark.FindSubmatch(status); found != nil {
+		return must(strconv.ParseInt(string(found[1]), 10, 64)) >> 10
 	}
-	return usage.Maxrss >> 10
+	return 0
 }
 
-// fleetFile writes a fleet a namespace at a time. A child's peak memory starts from its parent's, so ours stays low.
+func watchMemory(pid int) (peak int64) {
+	for pause := time.Millisecond; ; pause = min(pause+pause/16, 10*time.Millisecond) {
+		time.Sleep(pause)
+		now := peakMiB(pid)
+		if now == 0 {
+			return peak
+		}
+		peak = now
+	}
+}
+
+// fleetFile writes a fleet a namespace at a time, since building a large one whole takes minutes.
 func fleetFile(scratch string, namespaces, apps int, shape gen.Shape) string {
 	path := filepath.Join(scratch, fmt.Sprintf("%dx%d %s.yaml", namespaces, apps, shape))
 	file := must(os.Create(path))

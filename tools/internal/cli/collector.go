@@ -3,16 +3,18 @@ package cli
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 )
 
 // ballast is never touched, so it costs no memory, but it counts as live heap.
 var ballast []byte
 
-// tuneCollector spares small and medium runs most of their garbage collections. Evaluating Rego allocates far
-// more than it keeps, and by default Go would collect after every few megabytes.
+// tuneCollector lets the heap grow by half, plus 96 MiB, between collections. Evaluating Rego allocates far more
+// than it keeps: Go's default would collect a small run every few megabytes, and double a large one's memory.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 64<<20)
+		ballast = make([]byte, 192<<20)
 		runtime.KeepAlive(ballast)
+		debug.SetGCPercent(50)
 	}
 }
