@@ -3,6 +3,8 @@
 # description: Clears a workload whose spread constraints are all plainly sound. It never finds fault.
 package screens.spread
 
+import data.lib.spread
+
 # METADATA
 # description: The rules that have nothing to report on a review that is `clear`.
 rules := {"spread-ineffective", "spread-invalid", "spread-missing"}
@@ -21,12 +23,11 @@ clear if {
 		_counts_own_pods(constraint)
 	}
 	count(sound) == count(template.spec.topologySpreadConstraints)
-	sound & {"kubernetes.io/hostname", "topology.kubernetes.io/zone"} != set()
+	sound & spread.keys != set()
 }
 
 _counts_own_pods(constraint) if {
-	constraint.labelSelector == {}
-	constraint.matchLabelKeys == input.parameters.injection.labelKeys
+	spread.ours(constraint)
 } else if {
 	not constraint.matchLabelKeys
 	not constraint.labelSelector.matchExpressions
