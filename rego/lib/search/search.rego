@@ -33,7 +33,7 @@ workloads(pod_selector, name) := {workload |
 
 _candidates(pod_selector, name) := {[kind, found] |
 	some kind in _stored_kinds
-	some found in _carrying(kind, key, values, required)
+	some found in carrying(kind, key, values, required)
 } if {
 	[key, values] := anchor(pod_selector, name)
 	required := object.remove(object.get(pod_selector, "matchLabels", {}), pods.controller_keys)
@@ -48,7 +48,9 @@ _stored_kinds := [kind |
 	pods.controller_labels[kind]
 ]
 
-_carrying(kind, key, values, required) := object.keys(inventory.stored(kind)) if {
+# METADATA
+# description: The names of one kind's workloads whose templates may have the anchor and the required labels.
+carrying(kind, key, values, required) := object.keys(inventory.stored(kind)) if {
 	kind in {"CronJob", "Pod", "Rollout"}
 } else := [name |
 	stored := inventory.stored(kind)

@@ -7,6 +7,8 @@
 package screens.pdb
 
 import data.lib.budget
+import data.lib.review
+import data.lib.search
 
 # METADATA
 # description: The rules that have nothing to report on a review that is `clear`.
@@ -76,31 +78,29 @@ _sound if {
 		spec := stored[name].spec
 		not spec.selector.matchExpressions
 		object.subset(labels, spec.selector.matchLabels)
-		_ample(spec, {input.review.name: input.review.object.spec.replicas})
+		_ample(name, spec, {input.review.name: input.review.object.spec.replicas})
 	}
 }
 
 _sound if {
 	input.review.kind.kind == "PodDisruptionBudget"
 	not input.review.object.spec.selector.matchExpressions
-	_ample(input.review.object.spec, {})
+	_ample(input.review.name, input.review.object.spec, {})
 	not _overlaps
 	not _may_be_unscalable
 }
 
 # Some of the selected workloads satisfy the budget, and further pods never make a budget harder to meet.
-_ample(spec, own) if {
+_ample(budget_name, spec, own) if {
 	own != {}
 	_spare(spec, own)
 } else if {
-	wanted := spec.selector.matchLabels
-	key := max(object.keys(wanted))
-	value := wanted[key]
+	[key, values] := search.anchor(spec.selector, budget_name)
 	some kind in ["Deployment", "StatefulSet"]
 	stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
 	others := {name: replicas |
-		stored[name].spec.template.metadata.labels[key] == value
-		object.subset(stored[name].spec.template.metadata.labels, wanted)
+		# If the rules then have to run, they find this search cached.
+		some name in search.carrying(kind, key, values, spec.selector.matchLabels)
 		not own[name]
 		not stored[name].metadata.annotations["downscaler/original-replicas"]
 		not stored[name].metadata.deletionTimestamp
@@ -128,7 +128,7 @@ _minimum(scaler) := hpa.spec.minReplicas if {
 
 # Two selectors that want different values for a key share no pod.
 _overlaps if {
-	input.parameters.rules["pdb-overlap"]
+	input.parameters.rules["pdb-overlap"][review.phase]
 	stored := data.inventory.namespace[input.review.namespace]["policy/v1"].PodDisruptionBudget
 	key := _key
 	value := object.get(input.review.object.spec.selector.matchLabels, key, null)
@@ -138,7 +138,7 @@ _overlaps if {
 }
 
 _may_be_unscalable if {
-	input.parameters.rules["pdb-unscalable-owner"]
+	input.parameters.rules["pdb-unscalable-owner"][review.phase]
 	budget.needs_scale(input.review.object.spec)
 	some [version, kind] in [["apps/v1", "DaemonSet"], ["batch/v1", "CronJob"], ["batch/v1", "Job"]]
 	data.inventory.namespace[input.review.namespace][version][kind]
