@@ -332,7 +332,7 @@ spec:
           # METADATA
           # description: Empty, or the exemption of an object from a rule, as `by` and `reason`.
           of(rule, subject) := {"by": "operator", "reason": sprintf("managed by %s", [min(managers)])} if {
-            managers := _managers(rule, subject)
+            managers := {operator | some [operator, entry] in _presets(subject); _covers(entry, rule)}
             managers != set()
           } else := {"by": "object", "reason": reason} if {
             input.parameters.objectExemptions
@@ -348,15 +348,15 @@ spec:
           # description: The review's namespace is never denied or mutated.
           namespace_exempt if review.in_namespaces(input.parameters.exemptNamespaces)
 
-          _managers(rule, subject) := {operator |
+          # The preset entries that an object meets, as [operator, entry]. Taking no rule lets OPA cache them for all rules.
+          _presets(subject) := {[operator, entry] |
             some operator in input.parameters.operators
             some entry in operators.presets[operator].budgets
             glob.match(object.get(entry, "name", "*"), null, subject[1])
-            _covers(entry, rule)
             not _differs(entry, subject)
           } if {
             subject[0] == "PodDisruptionBudget"
-          } else := {operator |
+          } else := {[operator, {}] |
             some operator in input.parameters.operators
             some requirement in operators.presets[operator].workloads
             selector.matches({"matchExpressions": [requirement]}, inventory.get(subject).metadata.labels)
@@ -1429,19 +1429,30 @@ spec:
             own != {}
             _spare(spec, own)
           } else if {
-            [key, values] := search.anchor(spec.selector, budget_name)
+            # Two guesses save most searches: a PDB is named after its workload, or selects most of its namespace.
             some kind in ["Deployment", "StatefulSet"]
             stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
-            others := {name: replicas |
-              # If the rules then have to run, they find this search cached.
-              some name in search.carrying(kind, key, values, spec.selector.matchLabels)
-              not own[name]
-              not stored[name].metadata.annotations["downscaler/original-replicas"]
-              not stored[name].metadata.deletionTimestamp
-              replicas := stored[name].spec.replicas
-            }
+            some guess in [[budget_name], array.slice(sort(object.keys(stored)), 0, 32)]
+            selected := [name | some name in guess; object.subset(stored[name].spec.template.metadata.labels, spec.selector.matchLabels)]
+            selected != []
+            _spare(spec, _declared(kind, selected))
+          } else if {
+            [key, values] := search.anchor(spec.selector, budget_name)
+            some kind in ["Deployment", "StatefulSet"]
+
+            # If the rules then have to run, they find this search cached.
+            others := _declared(kind, search.carrying(kind, key, values, spec.selector.matchLabels))
             others != {}
             _spare(spec, others)
+          }
+
+          # The stored copy of the workload under review is out of date.
+          _declared(kind, names) := {name: stored[name].spec.replicas |
+            stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+            some name in names
+            [kind, name] != review.subject
+            not stored[name].metadata.annotations["downscaler/original-replicas"]
+            not stored[name].metadata.deletionTimestamp
           }
 
           _spare(spec, replicas) if {

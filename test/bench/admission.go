@@ -105,7 +105,7 @@ func admission(ctx context.Context, _ string) {
 
 func otherReviews(ctx context.Context, _ string) {
 	header("Write", "Fleet", "Ours, median / p99", "Library, median / p99", "Median", "p99")
-	for _, shape := range []gen.Shape{gen.Expressions, gen.AllHPAs, gen.OnePDB} {
+	for _, shape := range gen.Variations {
 		fleet := gen.Fleet(1, 1000, shape)
 		clients, budget := withPeer(ctx, fleet), createPDB
 		if shape == gen.OnePDB {

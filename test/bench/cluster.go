@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,27 +41,40 @@ func until(ctx context.Context, done func() bool) {
 	ensure(wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 10*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }))
 }
 
-const namespaces, apps, writers, each = 43, 100, 20, 100
+const apps, writers, each = 100, 20, 100
 
 func webhookLoad(ctx context.Context, kube *cluster.Cluster) {
 	kube.StopControllers()
-	fleet := gen.Fleet(namespaces, apps, gen.Plain)
-	createAll(ctx, kube, fleet)
-	must(kube.Make(ctx, "install"))
 	defer os.Unsetenv("GOMEMLIMIT")
-	for _, limit := range []string{"off", "440MiB"} {
+	restart := func(limit string) {
 		ensure(os.Setenv("GOMEMLIMIT", limit))
 		ensure(kube.StartGatekeeper(ctx, 0))
-		idle := peakMiB(kube.Gatekeeper.PID())
-		times, failedOpen := load(ctx, kube)
-		row(fmt.Sprintf("%d writers, %d synced objects, GOMEMLIMIT %s", writers, len(fleet)-namespaces, limit),
-			fmt.Sprintf("%d of %d writes failed open; %s; Gatekeeper's peak %d MiB, %d before any write",
-				failedOpen, len(times), times, peakMiB(kube.Gatekeeper.PID()), idle))
+	}
+	created := 0
+	for _, namespaces := range []int{17, 43} {
+		fleet := gen.Fleet(namespaces, apps, gen.Plain)
+		must(kube.Make(ctx, "uninstall"))
+		createAll(ctx, kube, fleet[created:])
+		created = len(fleet)
+		synced := fmt.Sprint(len(fleet)-namespaces, " synced objects")
+
+		// The control shows what Gatekeeper spends on its copies of the objects, whatever the policies.
+		ensure(kube.Command(ctx, "kubectl", "apply", "-f", filepath.Join(kube.Root, "templates", "syncset.yaml")).Run())
+		restart("off")
+		row(synced+", no template and no write", fmt.Sprintf("Gatekeeper's peak %d MiB", peakMiB(kube.Gatekeeper.PID())))
+
+		must(kube.Make(ctx, "install"))
+		for _, limit := range []string{"off", "440MiB"} {
+			restart(limit)
+			times, failedOpen := load(ctx, kube, namespaces)
+			row(fmt.Sprintf("%s, %d writers, GOMEMLIMIT %s", synced, writers, limit),
+				fmt.Sprintf("%d of %d writes failed open; %s; Gatekeeper's peak %d MiB", failedOpen, len(times), times, peakMiB(kube.Gatekeeper.PID())))
+		}
 	}
 }
 
 // load sends only writes that must be denied or mutated, so a request that fails open shows.
-func load(ctx context.Context, kube *cluster.Cluster) (times samples, failedOpen int) {
+func load(ctx context.Context, kube *cluster.Cluster, namespaces int) (times samples, failedOpen int) {
 	var mutex sync.Mutex
 	var group sync.WaitGroup
 	for writer := range writers {

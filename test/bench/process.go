@@ -57,12 +57,12 @@ func run(ctx context.Context, commands ...[]string) []cost {
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
 
-// peakMiB returns the most memory that a process has held, or 0 once it has exited.
+// peakMiB returns the most memory that a process has held, rounded up, or 0 once it has exited.
 // The figure that wait reports would not do: it starts from the parent's.
 func peakMiB(pid int) int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if found := highWaterMark.FindSubmatch(status); found != nil {
-		return must(strconv.ParseInt(string(found[1]), 10, 64)) >> 10
+		return must(strconv.ParseInt(string(found[1]), 10, 64))>>10 + 1
 	}
 	return 0
 }
@@ -134,7 +134,8 @@ func scaling(ctx context.Context, scratch string) {
 func commands(ctx context.Context, scratch string) {
 	header("Command", "Input", "Cost")
 	show := func(name, input string, argv ...string) { row(name, input, run(ctx, argv)[0].String()) }
-	for _, shape := range []gen.Shape{gen.Expressions, gen.OnePDB, gen.AllHPAs} {
+	show("--version", "none", *evenkeel, "--version")
+	for _, shape := range gen.Variations {
 		show("check", "1 x 1000, "+string(shape), *evenkeel, "check", fleetFile(scratch, 1, 1000, shape))
 	}
 	folder := must(os.MkdirTemp(scratch, ""))
@@ -147,6 +148,9 @@ func commands(ctx context.Context, scratch string) {
 	show("render", "the defaults", *evenkeel, "render", "--out", must(os.MkdirTemp(scratch, "")))
 	show("test", "this repository", *evenkeel, "test", "rego", "test")
 	if *gator != "" {
-		show("gator test, our bundle", "10 x 40", *gator, "test", "-f", "templates", "-f", "constraints", "-f", fleetFile(scratch, 10, 40, gen.Plain))
+		for _, size := range [][2]int{{1, 10}, {10, 40}} {
+			show("gator test, our bundle", fmt.Sprintf("%d x %d", size[0], size[1]),
+				*gator, "test", "-f", "templates", "-f", "constraints", "-f", fleetFile(scratch, size[0], size[1], gen.Plain))
+		}
 	}
 }

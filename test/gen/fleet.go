@@ -17,10 +17,14 @@ type Shape string
 // The shapes. In the plain one each app has a Deployment and a PDB, every third an HPA, and every tenth PDB blocks.
 const (
 	Plain       Shape = "plain"
+	Unavailable Shape = "maxUnavailable"
 	Expressions Shape = "matchExpressions"
 	OnePDB      Shape = "one PDB over all"
 	AllHPAs     Shape = "an HPA for each"
 )
+
+// Variations lists every shape but the plain one.
+var Variations = []Shape{Unavailable, Expressions, AllHPAs, OnePDB}
 
 // Fleet builds namespaces of apps. Each namespace opts in to spread.
 func Fleet(namespaces, apps int, shape Shape) (objects []client.Object) {
@@ -57,6 +61,8 @@ func App(namespace string, index int, shape Shape) []client.Object {
 	budget.Labels = labels
 	if index%10 == 9 {
 		budget.Spec.MinAvailable.IntVal = 3
+	} else if shape == Unavailable {
+		budget.Spec.MinAvailable, budget.Spec.MaxUnavailable = nil, budget.Spec.MinAvailable
 	}
 	if shape == Expressions {
 		budget.Spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{

@@ -24,7 +24,7 @@ import data.lib.selector
 # METADATA
 # description: Empty, or the exemption of an object from a rule, as `by` and `reason`.
 of(rule, subject) := {"by": "operator", "reason": sprintf("managed by %s", [min(managers)])} if {
-	managers := _managers(rule, subject)
+	managers := {operator | some [operator, entry] in _presets(subject); _covers(entry, rule)}
 	managers != set()
 } else := {"by": "object", "reason": reason} if {
 	input.parameters.objectExemptions
@@ -40,15 +40,15 @@ of(rule, subject) := {"by": "operator", "reason": sprintf("managed by %s", [min(
 # description: The review's namespace is never denied or mutated.
 namespace_exempt if review.in_namespaces(input.parameters.exemptNamespaces)
 
-_managers(rule, subject) := {operator |
+# The preset entries that an object meets, as [operator, entry]. Taking no rule lets OPA cache them for all rules.
+_presets(subject) := {[operator, entry] |
 	some operator in input.parameters.operators
 	some entry in operators.presets[operator].budgets
 	glob.match(object.get(entry, "name", "*"), null, subject[1])
-	_covers(entry, rule)
 	not _differs(entry, subject)
 } if {
 	subject[0] == "PodDisruptionBudget"
-} else := {operator |
+} else := {[operator, {}] |
 	some operator in input.parameters.operators
 	some requirement in operators.presets[operator].workloads
 	selector.matches({"matchExpressions": [requirement]}, inventory.get(subject).metadata.labels)

@@ -95,19 +95,30 @@ _ample(budget_name, spec, own) if {
 	own != {}
 	_spare(spec, own)
 } else if {
-	[key, values] := search.anchor(spec.selector, budget_name)
+	# Two guesses save most searches: a PDB is named after its workload, or selects most of its namespace.
 	some kind in ["Deployment", "StatefulSet"]
 	stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
-	others := {name: replicas |
-		# If the rules then have to run, they find this search cached.
-		some name in search.carrying(kind, key, values, spec.selector.matchLabels)
-		not own[name]
-		not stored[name].metadata.annotations["downscaler/original-replicas"]
-		not stored[name].metadata.deletionTimestamp
-		replicas := stored[name].spec.replicas
-	}
+	some guess in [[budget_name], array.slice(sort(object.keys(stored)), 0, 32)]
+	selected := [name | some name in guess; object.subset(stored[name].spec.template.metadata.labels, spec.selector.matchLabels)]
+	selected != []
+	_spare(spec, _declared(kind, selected))
+} else if {
+	[key, values] := search.anchor(spec.selector, budget_name)
+	some kind in ["Deployment", "StatefulSet"]
+
+	# If the rules then have to run, they find this search cached.
+	others := _declared(kind, search.carrying(kind, key, values, spec.selector.matchLabels))
 	others != {}
 	_spare(spec, others)
+}
+
+# The stored copy of the workload under review is out of date.
+_declared(kind, names) := {name: stored[name].spec.replicas |
+	stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+	some name in names
+	[kind, name] != review.subject
+	not stored[name].metadata.annotations["downscaler/original-replicas"]
+	not stored[name].metadata.deletionTimestamp
 }
 
 _spare(spec, replicas) if {

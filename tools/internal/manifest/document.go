@@ -134,8 +134,11 @@ func (d *Document) parse() (*yaml.Node, error) {
 	return roots[0], nil
 }
 
-// tree is Parse for readers that share one tree.
+// tree is Parse for readers. A large document may have many findings, so they share one tree.
 func (d *Document) tree() (*yaml.Node, error) {
+	if len(d.Text) < 8<<10 {
+		return d.Parse()
+	}
 	d.once.Do(func() { d.root, d.rootErr = d.Parse() })
 	return d.root, d.rootErr
 }
