@@ -95,10 +95,10 @@ spec:
           #   A ScaledObject comes first, so the HPA that it generates is never counted as well.
           of(workload) := _scaled_object(min(names)) if {
             _may_exist("ScaledObject")
-            names := _aimed_at("ScaledObject", _scaled_objects_naming(workload[1]), workload)
+            names := _aimed_at("ScaledObject", _naming(["ScaledObject", workload[1]]), workload)
             names != []
           } else := min([[bounds.floor, bounds] |
-            some name in _aimed_at("HorizontalPodAutoscaler", _hpas_naming(workload[1]), workload)
+            some name in _aimed_at("HorizontalPodAutoscaler", _naming(["HorizontalPodAutoscaler", workload[1]]), workload)
             bounds := _hpa(name)
           ])[1]
 
@@ -113,17 +113,20 @@ spec:
             not scaler.metadata.deletionTimestamp
           ]
 
-          # OPA indexes these two comprehensions, so many workloads cost one pass over the autoscalers.
-          # It does so only while `wanted` is all that they take from outside.
-          _hpas_naming(wanted) := [name |
-            stored := inventory.stored("HorizontalPodAutoscaler")
-            stored[name].spec.scaleTargetRef.name == wanted
-          ]
+          # OPA indexes this comprehension, so many workloads cost one pass over the autoscalers. It does so only while
+          # `wanted` is all that it takes from outside, and is in no reference. A miss would still cost a pass.
+          _naming(wanted) := [name | _targets[[_, name]] == wanted] if {
+            wanted in _targeted
+          } else := []
 
-          _scaled_objects_naming(wanted) := [name |
-            stored := inventory.stored("ScaledObject")
-            stored[name].spec.scaleTargetRef.name == wanted
-          ]
+          # Each stored autoscaler, with its kind and its target's name.
+          _targets := {[kind, name]: [kind, stored[name].spec.scaleTargetRef.name] |
+            some name
+            some kind in kinds
+            stored := inventory.stored(kind)
+          }
+
+          _targeted := {pair | some pair in _targets}
 
           _hpa(name) := {
             "floor": downscaler.original(id, minimum),
@@ -1201,14 +1204,18 @@ spec:
           # Only the members that carry the rival's anchor, or a PDB over the whole namespace costs members times rivals.
           _workloads(name, rival) := concern.workloads if {
             input.review.kind.kind != "PodDisruptionBudget"
-          } else := union({_members_with(key, value) | some value in values}) if {
+          } else := union({_members_with([key, value]) | some value in values}) if {
             [key, values] := search.anchor(pdb.spec(rival).selector, rival)
           } else := pdb.members(name)
 
-          # OPA indexes this comprehension by key and value.
-          _members_with(key, value) := {workload | _member_labels[workload][key] == value}
+          # OPA indexes this comprehension by label, but a miss would still cost a pass.
+          _members_with(label) := {workload | _member_labels[workload][_] == label} if label in _carried
 
-          _member_labels := {workload: pods.labels(workload) | some workload in pdb.members(input.review.object.metadata.name)}
+          _member_labels := {workload: [[key, value] | some key, value in pods.labels(workload)] |
+            some workload in pdb.members(input.review.object.metadata.name)
+          }
+
+          _carried := {label | some labels in _member_labels; some label in labels}
 
           _share(name, rival, workload) if {
             both := selector.both(pdb.spec(name).selector, pdb.spec(rival).selector)

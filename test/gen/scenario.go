@@ -82,6 +82,7 @@ func randomSelector(random *rand.Rand) *metav1.LabelSelector {
 		Match(Labels{"component": "api"}), Match(nil), nil, mixed,
 		where("component", metav1.LabelSelectorOpIn, "web", "db"),
 		where("component", metav1.LabelSelectorOpNotIn, "web"),
+		where("canary", metav1.LabelSelectorOpExists),
 		where("pod-template-hash", metav1.LabelSelectorOpExists),
 		where("apps.kubernetes.io/pod-index", metav1.LabelSelectorOpNotIn, "0"),
 		Match(Labels{"statefulset.kubernetes.io/pod-name": fmt.Sprintf("%s-%d", pick(random, "web", "db"), random.IntN(2))}),

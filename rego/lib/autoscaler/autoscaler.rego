@@ -20,10 +20,10 @@ target(ref) := [object.get(ref, "kind", "Deployment"), ref.name]
 #   A ScaledObject comes first, so the HPA that it generates is never counted as well.
 of(workload) := _scaled_object(min(names)) if {
 	_may_exist("ScaledObject")
-	names := _aimed_at("ScaledObject", _scaled_objects_naming(workload[1]), workload)
+	names := _aimed_at("ScaledObject", _naming(["ScaledObject", workload[1]]), workload)
 	names != []
 } else := min([[bounds.floor, bounds] |
-	some name in _aimed_at("HorizontalPodAutoscaler", _hpas_naming(workload[1]), workload)
+	some name in _aimed_at("HorizontalPodAutoscaler", _naming(["HorizontalPodAutoscaler", workload[1]]), workload)
 	bounds := _hpa(name)
 ])[1]
 
@@ -38,17 +38,20 @@ _aimed_at(kind, stored, workload) := [name |
 	not scaler.metadata.deletionTimestamp
 ]
 
-# OPA indexes these two comprehensions, so many workloads cost one pass over the autoscalers.
-# It does so only while `wanted` is all that they take from outside.
-_hpas_naming(wanted) := [name |
-	stored := inventory.stored("HorizontalPodAutoscaler")
-	stored[name].spec.scaleTargetRef.name == wanted
-]
+# OPA indexes this comprehension, so many workloads cost one pass over the autoscalers. It does so only while
+# `wanted` is all that it takes from outside, and is in no reference. A miss would still cost a pass.
+_naming(wanted) := [name | _targets[[_, name]] == wanted] if {
+	wanted in _targeted
+} else := []
 
-_scaled_objects_naming(wanted) := [name |
-	stored := inventory.stored("ScaledObject")
-	stored[name].spec.scaleTargetRef.name == wanted
-]
+# Each stored autoscaler, with its kind and its target's name.
+_targets := {[kind, name]: [kind, stored[name].spec.scaleTargetRef.name] |
+	some name
+	some kind in kinds
+	stored := inventory.stored(kind)
+}
+
+_targeted := {pair | some pair in _targets}
 
 _hpa(name) := {
 	"floor": downscaler.original(id, minimum),

@@ -64,14 +64,18 @@ _rivals(name) := search.rivals(pdb.spec(name).selector, name) - {name} if {
 # Only the members that carry the rival's anchor, or a PDB over the whole namespace costs members times rivals.
 _workloads(name, rival) := concern.workloads if {
 	input.review.kind.kind != "PodDisruptionBudget"
-} else := union({_members_with(key, value) | some value in values}) if {
+} else := union({_members_with([key, value]) | some value in values}) if {
 	[key, values] := search.anchor(pdb.spec(rival).selector, rival)
 } else := pdb.members(name)
 
-# OPA indexes this comprehension by key and value.
-_members_with(key, value) := {workload | _member_labels[workload][key] == value}
+# OPA indexes this comprehension by label, but a miss would still cost a pass.
+_members_with(label) := {workload | _member_labels[workload][_] == label} if label in _carried
 
-_member_labels := {workload: pods.labels(workload) | some workload in pdb.members(input.review.object.metadata.name)}
+_member_labels := {workload: [[key, value] | some key, value in pods.labels(workload)] |
+	some workload in pdb.members(input.review.object.metadata.name)
+}
+
+_carried := {label | some labels in _member_labels; some label in labels}
 
 _share(name, rival, workload) if {
 	both := selector.both(pdb.spec(name).selector, pdb.spec(rival).selector)

@@ -2,11 +2,17 @@ package inventory
 
 import (
 	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
 
 	"evenkeel/tools/internal/manifest"
 )
 
 type label struct{ key, value string }
+
+// anyValue stands for each value of a key. It is not a valid value itself.
+const anyValue = "*"
 
 // requirement holds labels of which a selected pod must have one.
 type requirement []label
@@ -29,14 +35,23 @@ func podLabels(object *manifest.Object) (labels []label) {
 	case "Pod":
 		visit(field[Tree](object, "metadata"))
 	case budgetKind:
+	case "StatefulSet":
+		labels = append(labels, label{appsv1.StatefulSetPodNameLabel, object.GetName()})
+		fallthrough
 	default:
 		visit(field[Tree](object, "spec"))
+	}
+	for _, pair := range labels {
+		labels = append(labels, label{pair.key, anyValue})
 	}
 	return labels
 }
 
 // requirements returns what a PDB's selector demands of a pod template.
 func requirements(budget *manifest.Object, unfixed map[string]bool) (required []requirement) {
+	if field[Tree](budget, "spec", "selector") == nil {
+		return []requirement{{}}
+	}
 	for _, pair := range pairs(field[Tree](budget, "spec", "selector", "matchLabels")) {
 		required = append(required, requirement{pair})
 	}
@@ -44,7 +59,9 @@ func requirements(budget *manifest.Object, unfixed map[string]bool) (required []
 		expression, _ := item.(Tree)
 		key, _ := expression["key"].(string)
 		values, _ := expression["values"].([]any)
-		if expression["operator"] != "In" || len(values) == 0 {
+		if expression["operator"] == "Exists" {
+			values = []any{anyValue}
+		} else if expression["operator"] != "In" || len(values) == 0 {
 			continue
 		}
 		oneOf := make(requirement, len(values))
@@ -54,7 +71,22 @@ func requirements(budget *manifest.Object, unfixed map[string]bool) (required []
 		}
 		required = append(required, oneOf)
 	}
-	return slices.DeleteFunc(required, func(r requirement) bool { return unfixed[r[0].key] })
+	for i, oneOf := range required {
+		required[i] = append(oneOf, statefulSetsOf(oneOf)...)
+	}
+	return slices.DeleteFunc(required, func(r requirement) bool {
+		return unfixed[r[0].key] && r[0].key != appsv1.StatefulSetPodNameLabel
+	})
+}
+
+// statefulSetsOf turns pod names into the names of their StatefulSets, which is what podLabels lists.
+func statefulSetsOf(labels []label) (owners []label) {
+	for _, pair := range labels {
+		if dash := strings.LastIndex(pair.value, "-"); pair.key == appsv1.StatefulSetPodNameLabel && dash > 0 {
+			owners = append(owners, label{pair.key, pair.value[:dash]})
+		}
+	}
+	return owners
 }
 
 func pairs(labels Tree) (found []label) {
