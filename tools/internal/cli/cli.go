@@ -35,7 +35,9 @@ func Main() int {
 	case errors.Is(err, errFailed):
 		return 1
 	default:
-		fmt.Fprintln(os.Stderr, "evenkeel:", strings.ReplaceAll(report.VisibleLines(strings.TrimSpace(err.Error())), "\n", "\n  "))
+		// cobra indents its suggestions with tabs, which would show as escapes.
+		message := strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n\t", "\n  ")
+		fmt.Fprintln(os.Stderr, "evenkeel:", strings.ReplaceAll(report.VisibleLines(message), "\n", "\n  "))
 		return 2
 	}
 }

@@ -32,7 +32,10 @@ func TestOmittedKeysKeepTheirDefaults(t *testing.T) {
 func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"spread:\n  zones: keep":                        `c.yaml:2: unknown key "zones"`,
-		"spread:\n  maxSkew: many":                      "c.yaml:2: ",
+		"spread:\n  maxSkew: many":                      `c.yaml:2: expected a whole number, found "many"`,
+		"rules:\n  pdb-missing: deny":                   `c.yaml:2: expected a mapping, found "deny"`,
+		"operators: rook":                               `c.yaml:1: expected a list, found "rook"`,
+		"enforcement: [warn]":                           "c.yaml:1: expected a single value, found a list",
 		"spread:\n  maxSkew: 1.5":                       "c.yaml:2: ",
 		"spread:\n  labelKeys: [app, app]":              `c.yaml:2: spread.labelKeys.1: "app" is listed twice`,
 		"\napiVersion: evenkeel/v2":                     `c.yaml:2: apiVersion: "evenkeel/v2" is not one of evenkeel/v1`,

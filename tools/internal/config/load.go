@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,8 +15,6 @@ import (
 
 // MaxBytes is the size limit of a configuration file. It is also what a ConfigMap can hold.
 const MaxBytes = 1 << 20
-
-var unknownField = regexp.MustCompile(`^field (.*) not found in type .*`)
 
 // Load reads a configuration file.
 func Load(path string, catalog *policy.Catalog) (*Config, error) {
@@ -61,9 +58,7 @@ func Parse(file string, text []byte, catalog *policy.Catalog) (*Config, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(config); err != nil && !errors.Is(err, io.EOF) {
-		located := yamlnode.Locate(file, 1, err)
-		located.Cause = unknownField.ReplaceAllString(located.Cause, `unknown key "$1"`)
-		return nil, located
+		return nil, yamlnode.Locate(file, 1, err)
 	}
 
 	check := validator{file: file, root: root}
