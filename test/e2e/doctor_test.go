@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"evenkeel/test/cluster"
 	"evenkeel/test/gen"
@@ -95,6 +98,18 @@ func TestDoctorCatchesEachFault(t *testing.T) {
 			t.Helper()
 			zoneless(t)
 			return []string{"1 of 29 nodes lack topology.kubernetes.io/zone", "spread.zone: none"}
+		},
+		"Gatekeeper would run out of memory": func(t *testing.T) []string {
+			t.Helper()
+			manager := gen.Deployment("gatekeeper-system", "gatekeeper-audit", 0, gen.Labels{"gatekeeper.sh/system": "yes"})
+			container := &manager.Spec.Template.Spec.Containers[0]
+			container.Command, container.Resources.Limits = []string{"/manager"}, corev1.ResourceList{"memory": resource.MustParse("1Mi")}
+			objects := []client.Object{manager}
+			for i := range 10 {
+				objects = append(objects, gen.Deployment("gatekeeper-system", fmt.Sprint("idle-", i), 0, web))
+			}
+			temporary(t, string(gen.YAML(objects...)))
+			return []string{"gatekeeper-system/gatekeeper-audit is limited to 1Mi", "remedy: Raise the memory limit"}
 		},
 		"an annotation has no mutators": func(t *testing.T) []string {
 			t.Helper()

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"evenkeel/tools/internal/manifest"
@@ -88,6 +89,16 @@ func (c *Client) All(ctx context.Context, kind schema.GroupVersionKind, options 
 			return objects, nil
 		}
 	}
+}
+
+// Count returns how many objects of a kind there are, without reading them all.
+func (c *Client) Count(ctx context.Context, kind schema.GroupVersionKind) (int64, error) {
+	page := &unstructured.UnstructuredList{}
+	page.SetGroupVersionKind(kind)
+	if err := c.List(ctx, page, client.Limit(1)); err != nil && !meta.IsNoMatchError(err) {
+		return 0, fmt.Errorf("cannot list %s objects: %w", kind.Kind, err)
+	}
+	return int64(len(page.Items)) + ptr.Deref(page.GetRemainingItemCount(), 0), nil
 }
 
 func (c *Client) trim(fields map[string]any) {

@@ -12,7 +12,7 @@ import (
 	"evenkeel/tools/internal/cluster"
 )
 
-// The statuses of a check. Skipped is for a dry run that the configuration gives nothing to show.
+// The statuses of a check. Skipped is for one that has nothing to look at.
 const (
 	OK      = "ok"
 	Failed  = "FAIL"
@@ -65,6 +65,7 @@ func (d *Doctor) Run(ctx context.Context, preInstall bool) (results []Result, er
 		{"Gatekeeper is present and new enough", true, d.gatekeeper},
 		{"No other mutator conflicts with ours", true, d.conflicts},
 		{"Nodes carry the zone label", true, d.zones},
+		{"Gatekeeper has the memory for the synced objects", true, d.memory},
 		{"The webhooks cover every write that the bundle needs", false, d.webhooks},
 		{"Templates, Constraints and mutators are ingested", false, d.ingested},
 		{"Every kind that the rules read is synced", false, d.synced},
