@@ -15,6 +15,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"evenkeel/test/cluster"
@@ -44,7 +45,11 @@ func budgetsSettled(t *testing.T, namespace string, pods []corev1.Pod) {
 			}
 			failed := slices.ContainsFunc(budget.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == policyv1.SyncFailedReason })
 			counted := budget.Status.ObservedGeneration == budget.Generation && int(budget.Status.CurrentHealthy) == ready
-			assert.True(c, unscalable && failed || counted, "%s/%s: %+v", namespace, budget.Name, budget.Status)
+			if !assert.True(c, unscalable && failed || counted, "%s/%s: %+v", namespace, budget.Name, budget.Status) {
+				// When a pod under two PDBs changes, the controller recounts only one. A write makes it recount the other.
+				touch := fmt.Appendf(nil, `{"metadata": {"annotations": {"test/touched": %q}}}`, budget.ResourceVersion)
+				require.NoError(c, kube.Patch(ctx, &budget, client.RawPatch(types.MergePatchType, touch)))
+			}
 		}
 	})
 }
