@@ -95,10 +95,10 @@ spec:
           #   A ScaledObject comes first, so the HPA that it generates is never counted as well.
           of(workload) := _scaled_object(min(names)) if {
             _may_exist("ScaledObject")
-            names := _aimed_at("ScaledObject", _naming(["ScaledObject", workload[1]]), workload)
+            names := _aimed_at("ScaledObject", workload)
             names != []
           } else := min([[bounds.floor, bounds] |
-            some name in _aimed_at("HorizontalPodAutoscaler", _naming(["HorizontalPodAutoscaler", workload[1]]), workload)
+            some name in _aimed_at("HorizontalPodAutoscaler", workload)
             bounds := _hpa(name)
           ])[1]
 
@@ -106,7 +106,8 @@ spec:
 
           _may_exist(kind) if kind == input.review.kind.kind
 
-          _aimed_at(kind, stored, workload) := [name |
+          _aimed_at(kind, workload) := [name |
+            stored := _naming([kind, workload[1]])
             some name in array.concat(stored, [input.review.object.metadata.name | kind == input.review.kind.kind])
             scaler := inventory.get([kind, name])
             target(scaler.spec.scaleTargetRef) == workload
@@ -1348,6 +1349,7 @@ spec:
           package lib.screens.pdb
 
           import data.lib.budget
+          import data.lib.inventory
           import data.lib.review
           import data.lib.search
 
@@ -1438,7 +1440,7 @@ spec:
           } else if {
             # Two guesses save most searches: a PDB is named after its workload, or selects most of its namespace.
             some kind in ["Deployment", "StatefulSet"]
-            stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+            stored := inventory.stored(kind)
             some guess in [[budget_name], array.slice(sort(object.keys(stored)), 0, 32)]
             selected := [name | some name in guess; object.subset(stored[name].spec.template.metadata.labels, spec.selector.matchLabels)]
             selected != []
@@ -1455,7 +1457,7 @@ spec:
 
           # The stored copy of the workload under review is out of date.
           _declared(kind, names) := {name: stored[name].spec.replicas |
-            stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+            stored := inventory.stored(kind)
             some name in names
             [kind, name] != review.subject
             not stored[name].metadata.annotations["downscaler/original-replicas"]

@@ -25,9 +25,9 @@ func TestTheManualsMatchConditionsSkipUsersAndPods(t *testing.T) {
 	require.NotNil(t, block)
 	conditions, err := yaml.YAMLToJSON(block[1])
 	require.NoError(t, err)
-	for _, kind := range []string{"mutating", "validating"} {
+	for _, object := range []string{mutating, validating} {
 		patch := func(value []byte) {
-			kubectl(t, "", "patch", kind+"webhookconfiguration", "gatekeeper-"+kind+"-webhook-configuration", "--type=json",
+			kubectl(t, "", "patch", object, "--type=json",
 				"--patch", fmt.Sprintf(`[{"op": "add", "path": "/webhooks/0/matchConditions", "value": %s}]`, value))
 		}
 		patch(conditions)

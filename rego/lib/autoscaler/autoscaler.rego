@@ -20,10 +20,10 @@ target(ref) := [object.get(ref, "kind", "Deployment"), ref.name]
 #   A ScaledObject comes first, so the HPA that it generates is never counted as well.
 of(workload) := _scaled_object(min(names)) if {
 	_may_exist("ScaledObject")
-	names := _aimed_at("ScaledObject", _naming(["ScaledObject", workload[1]]), workload)
+	names := _aimed_at("ScaledObject", workload)
 	names != []
 } else := min([[bounds.floor, bounds] |
-	some name in _aimed_at("HorizontalPodAutoscaler", _naming(["HorizontalPodAutoscaler", workload[1]]), workload)
+	some name in _aimed_at("HorizontalPodAutoscaler", workload)
 	bounds := _hpa(name)
 ])[1]
 
@@ -31,7 +31,8 @@ _may_exist(kind) if inventory.stored(kind)
 
 _may_exist(kind) if kind == input.review.kind.kind
 
-_aimed_at(kind, stored, workload) := [name |
+_aimed_at(kind, workload) := [name |
+	stored := _naming([kind, workload[1]])
 	some name in array.concat(stored, [input.review.object.metadata.name | kind == input.review.kind.kind])
 	scaler := inventory.get([kind, name])
 	target(scaler.spec.scaleTargetRef) == workload

@@ -7,6 +7,7 @@
 package screens.pdb
 
 import data.lib.budget
+import data.lib.inventory
 import data.lib.review
 import data.lib.search
 
@@ -97,7 +98,7 @@ _ample(budget_name, spec, own) if {
 } else if {
 	# Two guesses save most searches: a PDB is named after its workload, or selects most of its namespace.
 	some kind in ["Deployment", "StatefulSet"]
-	stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+	stored := inventory.stored(kind)
 	some guess in [[budget_name], array.slice(sort(object.keys(stored)), 0, 32)]
 	selected := [name | some name in guess; object.subset(stored[name].spec.template.metadata.labels, spec.selector.matchLabels)]
 	selected != []
@@ -114,7 +115,7 @@ _ample(budget_name, spec, own) if {
 
 # The stored copy of the workload under review is out of date.
 _declared(kind, names) := {name: stored[name].spec.replicas |
-	stored := data.inventory.namespace[input.review.namespace]["apps/v1"][kind]
+	stored := inventory.stored(kind)
 	some name in names
 	[kind, name] != review.subject
 	not stored[name].metadata.annotations["downscaler/original-replicas"]
